@@ -1,0 +1,36 @@
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
+
+.PHONY: all install test lint benchmark
+
+all: $(INSTALLED)
+	$(BIN)/snakemake --cores all
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+benchmark: $(INSTALLED)
+	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[peers]'
+	$(BIN)/python -m benchmarks
+
+# A version manager may offer a python3.12 that does not run, so each candidate is tried.
+$(INSTALLED): pyproject.toml envs/requirements.txt
+	@for python in $(PYTHON) python3 python3.12 python3.11 python; do \
+	  if $$python -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null; then \
+	    test -x $(BIN)/pip || $$python -m venv $(VENV); exit $$?; \
+	  fi; \
+	done; \
+	echo "actionscape needs Python 3.11 or 3.12, and found neither. Install one, or run: make PYTHON=/path/to/python" >&2; \
+	exit 1
+	$(BIN)/pip install --requirement envs/requirements.txt --editable .
+	touch $@

@@ -1,0 +1,33 @@
+"""How the action space changes what a policy-gradient agent learns."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+# Nothing here renders, and MuJoCo looks for a display as soon as it is imported.
+os.environ.setdefault("MUJOCO_GL", "disable")
+
+if TYPE_CHECKING:
+    from actionscape.api import gradient_quality, landscape, load_policy
+    from actionscape.control.factory import make_env
+    from actionscape.learning.episodic import VPG, EpisodicPPO
+    from actionscape.learning.ppo import PPO
+
+__all__ = ["PPO", "VPG", "EpisodicPPO", "gradient_quality", "landscape", "load_policy", "make_env"]
+
+_HOMES = {
+    "PPO": "learning.ppo",
+    "VPG": "learning.episodic",
+    "EpisodicPPO": "learning.episodic",
+    "make_env": "control.factory",
+    "gradient_quality": "api",
+    "landscape": "api",
+    "load_policy": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that only the jobs that train pay for torch.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'actionscape' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"actionscape.{_HOMES[name]}"), name)

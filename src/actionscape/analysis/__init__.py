@@ -1,0 +1,1 @@
+"""Landscapes, gradient quality and statistics."""

@@ -1,0 +1,180 @@
+"""Gradient quality at one checkpoint, and what else its samples tell."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from actionscape.analysis import behaviour
+from actionscape.analysis.directions import draw_directions, losses_at
+from actionscape.analysis.reliability import corrected_cosine, reliability
+from actionscape.errors import InputError
+from actionscape.learning import loss
+from actionscape.learning.agent import Agent
+from actionscape.learning.sampling import Episodes, Sampler
+from actionscape.streams import stream
+
+TERMS = {"total": loss.TOTAL, "policy": loss.POLICY, "value": loss.VALUE}
+BATCH_SIZES = (16, 64, 256, 1024, 4096, 16384)
+#: Samples in memory at once, over which advantages are normalised.
+DRAW = 100_000
+FEWEST_CHUNKS, MOST_CHUNKS = 16, 128
+LINE_POINTS = 21
+
+
+def measure_checkpoint(
+    sampler: Sampler,
+    agent: Agent,
+    seed: int,
+    step: int,
+    *,
+    samples: int,
+    minibatches: int,
+    batch_size: int,
+    lines: int,
+    line_samples: int,
+    advance: Callable[[int], object] = lambda samples: None,
+) -> dict[str, Any]:
+    """One row of each array of a gradient file. `advance` is told of each further part of `samples` that is done."""
+    rng = stream(seed, "gradient quality", step)
+    length = sampler.episode_length(agent, rng)
+    chunks, used, mean_return = chunk_gradients(sampler, agent, samples, length, rng, advance)
+    row: dict[str, Any] = {"step": step, "samples": used, "return": mean_return, "batch_sizes": BATCH_SIZES}
+
+    # Where episodes vary in length, draw more than enough, and in the rare case that it is not, again.
+    joints, needed = _joints(sampler), max(minibatches * batch_size, BATCH_SIZES[-1])
+    columns = None if joints is None else np.concatenate([joints["position"], joints["control"]])
+    episodes = max(2, math.ceil(needed / length * (1 if sampler.simulator.fixed_length else 1.2)))
+    while (buffer := sampler.collect(agent, episodes, rng, columns)).lengths.sum() < needed:
+        episodes *= 2
+    order = rng.permutation(buffer.lengths.sum())
+
+    terms = term_indices(agent)
+    reference = chunks.mean(axis=0, dtype=float)
+    cosines = {
+        size: mean_cosines(agent, buffer.samples, order[: minibatches * size], size, reference)
+        for size in {batch_size, *BATCH_SIZES}
+    }
+    for term, indices in terms.items():
+        trust, cosine = reliability(chunks[:, indices]), cosines[batch_size][term]
+        row |= {
+            f"cosine/{term}": cosine,
+            f"corrected/{term}": corrected_cosine(cosine, trust),
+            f"reliability/{term}": trust.value,
+            f"reliability_low/{term}": trust.low,
+            f"reliability_high/{term}": trust.high,
+            f"batch_cosine/{term}": [cosines[size][term] for size in BATCH_SIZES],
+        }
+    along = _loss_along_lines(agent, buffer, stream(seed, "lines"), lines, line_samples)
+    row |= {f"lines/{term}": along[..., statistic] for term, statistic in TERMS.items()}
+    return row | {
+        f"behaviour/{name}": value for name, value in _behaviour(sampler, agent, buffer, joints).items()
+    }
+
+
+def stack_rows(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
+    return {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}
+
+
+def join_parts(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    parts = [part for part in parts if part]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def term_indices(agent: Agent) -> dict[str, np.ndarray]:
+    """Actor and critic share no parameter, so each term's gradient is a part of the total's."""
+    network = agent.network
+    return {
+        "total": np.arange(network.size),
+        "policy": network.indices(network.actor),
+        "value": network.indices(network.critic),
+    }
+
+
+def chunk_gradients(
+    sampler: Sampler,
+    agent: Agent,
+    wanted: int,
+    length: float,
+    rng: np.random.Generator,
+    advance: Callable[[int], object],
+) -> tuple[np.ndarray, int, float]:
+    """Gradients [chunk, parameter] whose mean is the reference; the number of samples; the mean return."""
+    episodes = math.ceil(wanted / length)
+    draws = max(1, min(round(wanted / DRAW), episodes))
+    chunks_per_draw = math.ceil(FEWEST_CHUNKS / draws)
+    episodes = max(episodes, draws * chunks_per_draw)
+    model = loss.bind(agent.network, agent.parameters)
+    sums = np.zeros((min(draws * chunks_per_draw, MOST_CHUNKS), agent.network.size))
+    used, total_return = 0, 0.0
+    for draw in range(draws):
+        drawn = sampler.collect(agent, (episodes + draw) // draws, rng)
+        objective, samples = loss.normalised_once(agent.objective, drawn.samples)
+        for number, indices in enumerate(drawn.split(chunks_per_draw), draw * chunks_per_draw):
+            sums[number % len(sums)] += len(indices) * loss.loss_gradient(model, objective, samples, indices)
+        used, total_return = used + len(samples.values), total_return + drawn.returns.sum()
+        advance((wanted + draw) // draws)
+    return sums * len(sums) / used, used, total_return / episodes
+
+
+def mean_cosines(
+    agent: Agent, samples: loss.Samples, order: np.ndarray, batch_size: int, reference: np.ndarray
+) -> dict[str, float]:
+    """For each term, the mean cosine between the reference and the gradients of disjoint minibatches."""
+    model, terms = loss.bind(agent.network, agent.parameters), term_indices(agent)
+    masks = np.zeros((len(reference), len(terms)), np.float32)
+    for column, indices in enumerate(terms.values()):
+        masks[indices, column] = 1
+    targets = masks * reference[:, None].astype(np.float32)
+    batches = order[: len(order) - len(order) % batch_size].reshape(-1, batch_size)
+    cosines = []
+    with np.errstate(invalid="ignore", divide="ignore"):
+        targets /= np.linalg.norm(targets, axis=0)
+        for group in np.array_split(batches, math.ceil(len(batches) / 16)):
+            gradients = np.array(
+                [loss.loss_gradient(model, agent.objective, samples, batch) for batch in group]
+            )
+            # An estimate of zero points nowhere, and counts as orthogonal.
+            cosines.append(gradients @ targets / np.maximum(np.sqrt(gradients**2 @ masks), 1e-30))
+    return dict(zip(terms, np.concatenate(cosines).mean(axis=0, dtype=float), strict=True))
+
+
+def _loss_along_lines(
+    agent: Agent, buffer: Episodes, rng: np.random.Generator, lines: int, samples: int
+) -> np.ndarray:
+    """[half of the episodes, line, point, statistic]"""
+    directions = draw_directions(agent, rng, lines)
+    offsets = np.linspace(-1, 1, LINE_POINTS, dtype=np.float32)
+    points = (agent.parameters + offset * direction for direction in directions for offset in offsets)
+    halves = [np.sort(rng.permutation(half)[: samples // 2]) for half in buffer.split(2)]
+    statistics = losses_at(agent, points, *loss.normalised_once(agent.objective, buffer.samples), halves)
+    return statistics.reshape(lines, LINE_POINTS, 2, loss.STATISTICS).transpose(2, 0, 1, 3)
+
+
+def _joints(sampler: Sampler) -> np.ndarray | None:
+    try:
+        return sampler.simulator.joints()
+    except InputError:
+        return None
+
+
+def _behaviour(
+    sampler: Sampler, agent: Agent, buffer: Episodes, joints: np.ndarray | None
+) -> dict[str, float]:
+    measures = dict.fromkeys(("coverage", "effort", "saturation", "sign_flips", "policy_std"), np.nan)
+    space = sampler.controller.action_space
+    if not isinstance(space, spaces.Box):
+        return measures
+    measures["policy_std"] = float(np.exp(agent.parameters[: agent.network.outputs]).mean())
+    if joints is None:
+        low, high = space.low.ravel(), space.high.ravel()
+        return measures | behaviour.torque_use(
+            buffer.samples.actions.clip(low, high), low, high, buffer.lengths
+        )
+    positions, controls = np.split(buffer.states, 2, axis=1)
+    measures["coverage"] = behaviour.coverage(positions, joints)
+    return measures | behaviour.torque_use(
+        controls, joints["min_control"], joints["max_control"], buffer.lengths
+    )

@@ -1,0 +1,188 @@
+"""The analyses as Python functions, for stored agents and for any SB3 PPO model."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+import stable_baselines3
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+
+from actionscape.analysis import gradients, landscapes
+from actionscape.control.controller import Control
+from actionscape.control.env import ControlledEnv, Setup
+from actionscape.errors import InputError
+from actionscape.learning import sb3_bridge
+from actionscape.learning.agent import Agent
+from actionscape.learning.lockstep import LockstepEnv
+from actionscape.learning.recipes import build_model
+from actionscape.learning.sampling import Sampler
+from actionscape.outcomes import Quality, Surface
+from actionscape.progress import progress_bar
+from actionscape.store import hdf5
+from actionscape.store.files import Header, digest_of
+from actionscape.study.code import library_digest
+from actionscape.study.layers import validated
+from actionscape.study.settings import Gradients, Landscape
+from actionscape.tasks.registry import Task
+
+Environment = gymnasium.Env | Callable[[], gymnasium.Env] | str | None
+
+
+def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.PPO:
+    """A stored agent as an SB3 model, with its environment.
+
+    Args:
+        path: A file under `runs/`.
+        step: Picks the nearest checkpoint; the model's `num_timesteps` is its true step. By default, the last.
+    """
+    header = hdf5.read_header(path)
+    if "agent" not in header.details:
+        raise InputError(f"{path} holds no agent; those are under runs/")
+    checkpoints, training = hdf5.read(path, "checkpoints"), header.settings["training"]
+    steps = checkpoints["step"]
+    if step is not None and not 0 <= step <= steps[-1]:
+        raise InputError(f"{path} has checkpoints from step 0 to {steps[-1]:,}, and none near {step:,}")
+    index = -1 if step is None else np.abs(steps - step).argmin()
+    model = build_model(
+        Setup.from_settings(header.settings, header.details["gains"]), training, header.settings["seed"]
+    )
+    sb3_bridge.restore(
+        model, model.get_vec_normalize_env(), {name: rows[index] for name, rows in checkpoints.items()}
+    )
+    # For schedules.
+    model._current_progress_remaining = 1 - steps[index] / training.get("steps", max(steps[-1], 1))
+    return model
+
+
+def landscape(
+    model: stable_baselines3.PPO,
+    env: Environment = None,
+    *,
+    grid: int = 31,
+    samples: float = 200_000,
+    loss_samples: float | None = None,
+    radius: float = 1.0,
+    scaling: str = "neuron",
+    with_return: bool = True,
+    normalize: VecNormalize | None = None,
+    seed: int = 0,
+    progress: bool = True,
+) -> Surface:
+    """The return and the model's own loss on a grid around its weights.
+
+    Args:
+        model: A PPO model with an MLP policy.
+        env: What it was trained on: from `make_env`, or a function that makes the environment, or its id.
+            It can be left out for a model that holds an environment from `make_env`.
+        normalize: The `VecNormalize` that it was trained with, unless the model still holds that.
+
+    The other arguments are those of `landscape` in a config.
+    """
+    asked = {
+        "grid": grid,
+        "samples": samples,
+        "loss_samples": loss_samples or samples,
+        "radius": radius,
+        "scaling": scaling,
+    }
+    budget = validated(Landscape, asked).model_dump(include=set(asked)) | {"with_return": with_return}
+    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
+    arrays = landscapes.map_landscape(sampler, agent, seed, **budget, progress=progress)
+    return Surface(arrays, _header("landscapes", {"landscape": budget, "seed": seed}, agent, start))
+
+
+def gradient_quality(
+    model: stable_baselines3.PPO,
+    env: Environment = None,
+    *,
+    samples: float = 1_000_000,
+    minibatches: int = 500,
+    batch_size: int = 64,
+    lines: int = 4,
+    line_samples: int = 16_000,
+    normalize: VecNormalize | None = None,
+    seed: int = 0,
+    progress: bool = True,
+) -> Quality:
+    """How well minibatches estimate the gradient of the model's own loss.
+
+    `model`, `env` and `normalize` are as for `landscape`; the others are those of `gradients` in a config.
+    """
+    asked = {
+        "samples": samples,
+        "minibatches": minibatches,
+        "batch_size": batch_size,
+        "lines": lines,
+        "line_samples": line_samples,
+    }
+    budget = validated(Gradients, asked).model_dump(include=set(asked))
+    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
+    with progress_bar(budget["samples"], "gradients", "sample", progress) as bar:
+        row = gradients.measure_checkpoint(
+            sampler, agent, seed, model.num_timesteps, **budget, advance=bar.update
+        )
+    return Quality(
+        gradients.stack_rows([row]), _header("gradients", {"gradients": budget, "seed": seed}, agent, start)
+    )
+
+
+def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float) -> Header:
+    learner = {"gamma": agent.gamma, "gae_lambda": agent.gae_lambda, **agent.objective._asdict()}
+    settings = {**settings, "agent": learner | {"network": asdict(agent.network)}}
+    source = digest_of(agent.parameters.tolist())
+    digest = digest_of([settings, source, library_digest(f"analysis.{stage}")])
+    return Header(settings, digest, source=source, seconds=time.perf_counter() - start)
+
+
+def _prepare(
+    model: stable_baselines3.PPO, env: Environment, normalize: VecNormalize | None
+) -> tuple[Sampler, Agent]:
+    if not isinstance(model, stable_baselines3.PPO):
+        raise InputError(f"the analyses need a PPO model, not {type(model).__name__}")
+    if obstacle := sb3_bridge.policy_obstacle(model):
+        raise InputError(f"the analyses cannot honour {obstacle}")
+    normalize = normalize or model.get_vec_normalize_env()
+    # SB3 keeps this, also in a saved model, only if it trained under VecNormalize.
+    if normalize is None and model._last_original_obs is not None:
+        raise InputError("this model was trained with VecNormalize; pass that as normalize=")
+    sampler = Sampler(_setup_of(model, env))
+    _check_space("observation", model.observation_space, sampler.simulator.observation_space)
+    _check_space("action", model.action_space, sampler.controller.action_space)
+    return sampler, Agent.from_checkpoint(
+        sb3_bridge.describe(model, normalize), sb3_bridge.snapshot(model, normalize)
+    )
+
+
+def _setup_of(model: stable_baselines3.PPO, env: Any) -> Setup:
+    if env is None:
+        env = model.get_env()
+        env = env.venv if isinstance(env, VecNormalize) else env
+        env = env.envs[0] if isinstance(env, DummyVecEnv) else env
+    if isinstance(env, str) or callable(env):
+        task = Task(env)
+        made = task.upstream() if callable(env) else None
+        return made.setup if type(made) is ControlledEnv else Setup(task, Control("native"))
+    env = env.env if isinstance(env, Monitor) else env
+    if isinstance(env, ControlledEnv | LockstepEnv):
+        return env.setup
+    raise InputError(
+        "the analyses run several copies of the environment, so pass as env one from make_env, "
+        "or a function that makes yours with its wrappers: lambda: gymnasium.make(...)"
+    )
+
+
+def _check_space(kind: str, models: gymnasium.Space, environments: gymnasium.Space) -> None:
+    if isinstance(models, gymnasium.spaces.Box) and isinstance(environments, gymnasium.spaces.Box):
+        # Observations reach any policy flattened and as float32.
+        with np.errstate(over="ignore"):
+            bounds = [np.float32([space.low.ravel(), space.high.ravel()]) for space in (models, environments)]
+        is_same = np.array_equal(*bounds)
+    else:
+        is_same = models == environments
+    if not is_same:
+        raise InputError(f"the model's {kind} space is {models}, but the environment's is {environments}")

@@ -1,0 +1,53 @@
+"""Numba decorators, with a cache that cannot serve stale code."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from llvmlite import binding
+
+CPU_FEATURES = binding.get_host_cpu_features()
+
+
+def _cache_folder() -> Path:
+    # Numba notices an edit only to the file of the function that it cached, not to a callee's. The CPU is
+    # part of the name because unlike nodes that share a folder race for the same file names.
+    package = Path(__file__).parent
+    key = hashlib.sha256((binding.get_host_cpu_name() + CPU_FEATURES.flatten()).encode())
+    for source in sorted(package.rglob("*.py")):
+        text = source.read_bytes()
+        if b"actionscape.compiled" in text:
+            key.update(text)
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("actionscape")) / key.hexdigest()[:16]
+
+
+CACHE_FOLDER = _cache_folder()
+
+# Sums may be reordered and fused, so that loops vectorise. The other fast-math flags would delete NaN checks.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile a function that Python calls, and cache it.
+
+    Call it with one set of argument types only: jobs that cache two signatures at once can swap their files.
+    """
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    try:
+        return numba.njit(cache=True, **(_OPTIONS | options))(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def exact_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that rounds as NumPy would, for arithmetic that must follow an upstream environment."""
+    return kernel(function, fastmath=False)
+
+
+def inner(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that only kernels call. It is cached as part of them."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

@@ -1,0 +1,1 @@
+"""Control laws and the tuning of their gains."""

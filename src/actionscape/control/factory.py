@@ -1,0 +1,66 @@
+"""From names to a controlled environment, with its gains tuned, published or given."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from actionscape.catalog import check_mode
+from actionscape.control.controller import Control, Controller
+from actionscape.control.env import ControlledEnv, Setup
+from actionscape.control.laws import TORQUE, find_law
+from actionscape.control.published import published_gains
+from actionscape.control.tuning import tune_gains
+from actionscape.errors import InputError
+from actionscape.tasks.registry import Task
+
+
+def make_env(
+    task: str,
+    mode: str | Callable[..., np.ndarray] = "torque",
+    gains: Mapping[str, Any] | str = "tuned",
+    *,
+    limit: float | None = None,
+    rate: str = "policy",
+    **kwargs: Any,
+) -> ControlledEnv:
+    """A task under a control mode.
+
+    Args:
+        task: A built-in task, a Gymnasium id, `module:Id`, or a dm_control `domain-task`.
+        mode: A built-in mode, a control law of your own, or its name as `file.py:function`.
+        gains: Numbers by name, `"published"`, or `"tuned"`, which tunes them now and takes some seconds.
+        limit: How far an action of 1 moves the target, in place of the mode's default.
+        rate: `"physics"` evaluates the law at each step of the physics.
+        **kwargs: For `gymnasium.make`.
+    """
+    if isinstance(mode, str):
+        check_mode(task, mode)
+    setup = Setup(Task(task, kwargs), Control(mode, {}, limit, rate))
+    return ControlledEnv(setup.with_gains(resolve_gains(setup, gains)))
+
+
+def resolve_gains(setup: Setup, gains: Mapping[str, Any] | str, **tuning: Any) -> Mapping[str, Any]:
+    if not isinstance(gains, str):
+        return gains
+    if gains not in ("tuned", "published"):
+        raise InputError(f"gains must be 'tuned', 'published' or numbers by name, not {gains!r}")
+    if not gain_names(setup.control):
+        return {}
+    if gains == "published":
+        return published_gains(str(setup.task.name), str(setup.control.mode))
+    return tune_gains(trial_controller(setup).simulator, setup.control, **tuning)
+
+
+def gain_names(control: Control) -> tuple[str, ...]:
+    return () if control.mode == "native" else find_law(control.mode).gain_names
+
+
+def trial_controller(setup: Setup) -> Controller:
+    """Raises an `InputError` unless the mode can drive the task. Gains still to be tuned count as 1."""
+    names = gain_names(setup.control)
+    if names and not setup.control.gains:
+        if find_law(setup.control.mode).target == TORQUE:
+            raise InputError("a law with a torque target has nothing to track, so give its gains as numbers")
+        setup = setup.with_gains(dict.fromkeys(names, 1.0))
+    return setup.controller(1)

@@ -1,0 +1,116 @@
+"""The controllers: their step responses, and what their gains do to learning."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from actionscape.figures import style
+from actionscape.figures.series import Series, by_task
+from actionscape.figures.tables import summary
+
+
+def step_responses(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
+    """A panel for each controller, with its published gains beside its own, and a line for each joint."""
+    groups: dict[tuple[str, str], list[Series]] = {}
+    for one in series:
+        if "step_response" in one.gains:
+            groups.setdefault((one.task, one.base), []).append(one)
+    figure, panels = style.wrapped_panels(max(len(groups), 1), columns=4, width=2.4, height=1.9)
+    frames = [pd.DataFrame(columns=["task", "mode", "joint", "seconds", "response"])]
+    for axes, ((task, base), group) in zip(panels, groups.items(), strict=False):
+        for one in group:
+            response = one.gains["step_response"]
+            for joint, values in enumerate(response["joints"]):
+                seconds = response["timestep"] * np.arange(len(values))
+                label = None if joint else f"{one.gains_source}: error {one.gains['error']:.2f}"
+                look = style.line_style(one) | {"label": label, "linewidth": 0.9}
+                axes.plot(
+                    seconds, values, **look | ({} if one.role == "main" else {"color": "0.45", "zorder": 1})
+                )
+                numbers = {"joint": joint, "seconds": seconds, "response": values}
+                frames.append(pd.DataFrame({"task": task, "mode": one.label} | numbers))
+        axes.axhline(1, color="0.2", linewidth=0.6, linestyle=":")
+        axes.set(title=f"{task}, {base}", xlabel="seconds", ylabel="share of the step done")
+        axes.legend(loc="lower right", fontsize=7, frameon=True, framealpha=0.8, edgecolor="none")
+    return figure, style.joined(frames[len(frames) > 1 :])
+
+
+def _stiffness(one: Series) -> float:
+    """The geometric mean over joints of the first gain: kp, or kd in velocity control."""
+    return float(np.exp(np.log(np.maximum(next(iter(one.gains.values())), 1e-12)).mean()))
+
+
+def gain_sweep_table(series: list[Series]) -> pd.DataFrame:
+    """`gain` is relative to the tuned gains. A mode without gains is the baseline, and has none."""
+    rows = []
+    for task, group in by_task(series).items():
+        tuned = {
+            one.base: _stiffness(one) / one.settings["gains"]["gains"]["scale"]
+            for one in group
+            if one.gains_source == "tuned"
+        }
+        for one in group:
+            gain = _stiffness(one) / tuned[one.base] if one.gains_source else np.nan
+            rows.append(
+                {
+                    "task": task,
+                    "mode": one.base,
+                    "variant": one.label,
+                    "gains": one.gains_source or "none",
+                    "gain": gain,
+                }
+                | {"seeds": len(one.files["runs"])}
+                | summary("final_return", one.learning["final"])
+                | {"tracking_error": one.gains["error"], "saturation": one.gains.get("saturation")}
+            )
+    return pd.DataFrame(rows).astype({"tracking_error": float, "saturation": float})
+
+
+def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
+    table, tasks = gain_sweep_table(series), by_task(series)
+    lowest = (
+        table.query("gains == 'tuned'").groupby(["task", "mode"])["tracking_error"].min().rename("lowest")
+    )
+    table["relative_error"] = table["tracking_error"] / table.join(lowest, on=["task", "mode"])["lowest"]
+    columns = {
+        "final_return": "final return",
+        "relative_error": "tracking error / its lowest",
+        "saturation": "torques at their limit",
+    }
+    figure, grid = style.panels(len(tasks), len(columns), height=2.1)
+    for row, (task, group) in zip(grid, tasks.items(), strict=True):
+        colours = {one.base: style.colour(one) for one in group}
+        for mode, points in table[table["task"] == task].sort_values("gain").groupby("mode", sort=False):
+            colour, low, high = colours[str(mode)], points["final_return_low"], points["final_return_high"]
+            if (points["gains"] == "none").all():
+                row[0].axhline(points["final_return"].iloc[0], color=colour, label=mode)
+                row[0].axhspan(low.iloc[0], high.iloc[0], color=colour, alpha=0.15, linewidth=0)
+                continue
+            row[0].vlines(points["gain"], low, high, color=colour, linewidth=0.9)
+            for axes, column in zip(row, columns, strict=True):
+                axes.plot(
+                    "gain",
+                    column,
+                    "o-",
+                    data=points[points["gains"] == "tuned"],
+                    color=colour,
+                    markersize=4,
+                    label=mode,
+                )
+                axes.plot(
+                    "gain",
+                    column,
+                    "*",
+                    data=points[points["gains"] != "tuned"],
+                    color=colour,
+                    markersize=10,
+                    label="_",
+                )
+        for axes, name in zip(row, columns.values(), strict=True):
+            axes.set(title=task, xscale="log", xlabel="gain / tuned gain", ylabel=name)
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+    for source in sorted(set(table["gains"]) - {"tuned", "none"}):
+        grid[-1, -1].plot([], [], "*", color="0.3", markersize=10, label=f"{source} gains")
+    style.shared_legend(figure)
+    return figure, table

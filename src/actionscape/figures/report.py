@@ -1,0 +1,111 @@
+"""The whole study on one page that needs no network."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+import yaml
+from plotly.offline import get_plotlyjs
+
+from actionscape.figures import style
+from actionscape.figures.series import SURFACES, Series
+from actionscape.figures.surfaces import NAMES, height
+from actionscape.store import gains, hdf5
+
+#: Fewer seeds than this give intervals too narrow to call a winner.
+FEWEST_SEEDS = 5
+
+
+def report(
+    series: list[Series],
+    study: str,
+    folder: str,
+    figures: list[dict[str, str]],
+    tables: list[str],
+    config: dict[str, Any],
+) -> str:
+    def table(name: str) -> pd.DataFrame:
+        # A label such as "007" or "null" stays text.
+        text = dict.fromkeys(("task", "mode", "other"), str)
+        return pd.read_csv(Path(folder, "tables", f"{name}.csv"), converters=text)
+
+    main = {(one.task, one.label) for one in series if one.role == "main"}
+    claims = table("claims").fillna({"term": "", "note": ""})
+    pictures = {
+        figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures
+    }
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    page = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    page.filters["number"] = lambda value: f"{value:.4g}".replace("-", "−") if np.isfinite(value) else "–"
+    return page.get_template("report.html").render(
+        study=study,
+        answers=answers(table("performance"), table("pairs"), main),
+        claims=claims[claims["seeds"] > 0].to_dict("records"),
+        figures=[figure | {"png": base64.b64encode(pictures[figure["name"]]).decode()} for figure in figures],
+        surfaces=[_surfaces(one) for one in series if one.files["landscapes"]],
+        surface_names=NAMES,
+        tables=tables,
+        config=yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True),
+        plotly=get_plotlyjs(),
+        **_provenance(series),
+    )
+
+
+def answers(
+    performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str, str]]
+) -> list[dict[str, Any]]:
+    """For each task, its modes from best to worst, and how surely the best beats its closest rival."""
+    found = []
+    listed = performance[[key in main for key in zip(performance["task"], performance["mode"], strict=True)]]
+    for task, modes in listed.groupby("task", sort=False):
+        ranked = modes.sort_values("final_return", ascending=False)
+        best = ranked["mode"].iloc[0]
+        rivals = pairs[
+            (pairs["task"] == task) & (pairs["mode"] == best) & pairs["other"].isin(ranked["mode"])
+        ]
+        closest = next(iter(rivals.sort_values(["probability_low", "probability"]).to_dict("records")), None)
+        if closest is None:
+            sureness = "the only mode"
+        elif ranked["seeds"].min() < FEWEST_SEEDS:
+            sureness = "too few seeds to be sure"
+        else:
+            sureness = "a clear win" if closest["probability_low"] > 0.5 else "not a clear win"
+        found.append(
+            {
+                "task": task,
+                "best": best,
+                "sureness": sureness,
+                "closest": closest,
+                "modes": ranked.to_dict("records"),
+            }
+        )
+    return found
+
+
+def _surfaces(one: Series) -> dict[str, Any]:
+    arrays = one.landscapes[0]
+    heights = {surface: height(arrays, surface).T for surface, name in SURFACES.items() if name in arrays}
+    return {
+        "name": f"{one.task}, {one.label}",
+        "colour": style.colour(one),
+        "axis": arrays["x"].tolist(),
+        "heights": {
+            surface: [[float(f"{value:.6g}") if np.isfinite(value) else None for value in row] for row in z]
+            for surface, z in heights.items()
+        },
+    }
+
+
+def _provenance(series: list[Series]) -> dict[str, Any]:
+    compute: dict[str, list[float]] = {}
+    versions: dict[str, set[str]] = {}
+    for one in series:
+        for stage, paths in one.files.items():
+            for header in map(gains.read_header if stage == "gains" else hdf5.read_header, paths):
+                compute.setdefault(stage, []).append(header.seconds)
+                for package, version in header.versions.items():
+                    versions.setdefault(package, set()).add(version)
+    return {"compute": compute, "versions": versions}

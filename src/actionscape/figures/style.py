@@ -1,0 +1,96 @@
+"""What all figures share: the theme, each mode's colour, and bands over seeds."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from actionscape.figures.series import Series
+
+THEME = (
+    sns.axes_style(
+        "whitegrid", {"grid.color": "0.92", "axes.edgecolor": "0.6", "font.sans-serif": ["DejaVu Sans"]}
+    )
+    | sns.plotting_context("paper", font_scale=0.95)
+    | {"pdf.fonttype": 42, "axes.titlesize": 9, "legend.frameon": False, "axes.formatter.useoffset": False}
+)
+
+# Okabe and Ito's palette for the modes; Paul Tol's muted one for a study's own variants.
+_MODE_COLOURS = {
+    "torque": "#0072B2",
+    "velocity": "#009E73",
+    "position": "#D55E00",
+    "ideal_position": "#CC79A7",
+    "delta_position": "#E69F00",
+    "native": "#444444",
+}
+_VARIANT_COLOURS = ("#332288", "#999933", "#882255", "#44AA99", "#CC6677", "#88CCEE", "#AA4499", "#117733")
+_DASHES = ("-", "-.", ":")
+
+
+def colour(series: Series) -> str:
+    number = series.variant_number
+    return _MODE_COLOURS[series.base] if number is None else _VARIANT_COLOURS[number % len(_VARIANT_COLOURS)]
+
+
+def line_style(series: Series) -> dict[str, Any]:
+    cycle = (series.variant_number or 0) // len(_VARIANT_COLOURS)
+    dashes = _DASHES[cycle % len(_DASHES)] if series.role == "main" else "--"
+    return {"color": colour(series), "linestyle": dashes, "label": series.label}
+
+
+def panels(
+    rows: int, columns: int, width: float = 2.6, height: float = 2.0, **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """Sizes are a panel's, in inches."""
+    figure = Figure(figsize=(max(columns * width, 5.2), rows * height + 0.5), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def wrapped_panels(count: int, columns: int = 3, **options: Any) -> tuple[Figure, list[Axes]]:
+    columns = min(count, columns)
+    figure, grid = panels(-(-count // columns), columns, **options)
+    for unused in grid.flat[count:]:
+        unused.remove()
+    return figure, list(grid.flat[:count])
+
+
+def shared_legend(figure: Figure) -> None:
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    columns = max(1, min(len(entries), int(figure.get_figwidth() / 1.6)))
+    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
+    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+
+
+def count_axis(axes: Axes, label: str) -> None:
+    axes.set_xlabel(label)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.locator_params("x", nbins=5)
+
+
+def band(
+    axes: Axes, series: Series, x: np.ndarray, values: np.ndarray, x_name: str, **style: Any
+) -> pd.DataFrame:
+    """Draw the mean and the standard deviation over seeds of `values` [seed, x], and return those numbers."""
+    with warnings.catch_warnings():
+        # One seed has no deviation, and a measure may not exist for a task.
+        warnings.simplefilter("ignore", RuntimeWarning)
+        mean, deviation = np.nanmean(values, axis=0), np.nanstd(values, axis=0, ddof=1)
+    axes.plot(x, mean, **line_style(series) | style)
+    axes.fill_between(x, mean - deviation, mean + deviation, color=colour(series), alpha=0.15, linewidth=0)
+    numbers = {x_name: x, "mean": mean, "std": deviation, "seeds": np.isfinite(values).sum(axis=0)}
+    return pd.DataFrame({"task": series.task, "mode": series.label, **numbers})
+
+
+def joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames, ignore_index=True)

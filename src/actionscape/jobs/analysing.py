@@ -1,0 +1,57 @@
+"""What the jobs of both analyses do: open a run, compute all or a part, and store it."""
+
+import importlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from actionscape.control.env import Setup
+from actionscape.errors import DivergedError, InputError
+from actionscape.learning.agent import Agent
+from actionscape.learning.sampling import Sampler
+from actionscape.store import hdf5
+from actionscape.store.files import Header
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Run:
+    sampler: Sampler
+    steps: np.ndarray
+    agent_at: Callable[[int], Agent]
+
+
+def analyse_run(job: dict[str, Any], run_path: str, part_paths: list[str], output: str) -> None:
+    """Join the parts if there are any. Otherwise compute the part that the job names, or the whole."""
+    # Imported by name, so that an edit to one analysis does not count as an edit to the other.
+    analysis = importlib.import_module(f"actionscape.jobs.{job['stage']}")
+    start, run = time.perf_counter(), hdf5.read_header(run_path)
+    if part_paths:
+        parts = {path: hdf5.read_header(path) for path in part_paths}
+        if other := next((path for path, header in parts.items() if header.source != run.fingerprint), None):
+            raise InputError(f"{other} was made from another {run_path}; delete it")
+        arrays = analysis.join_parts([hdf5.read(path) for path in part_paths])
+        start -= sum(header.seconds for header in parts.values())
+    else:
+        checkpoints = hdf5.read(run_path, "checkpoints")
+
+        def agent_at(index: int) -> Agent:
+            return Agent.from_checkpoint(
+                run.details["agent"], {name: rows[index] for name, rows in checkpoints.items()}
+            )
+
+        sampler = Sampler(Setup.from_settings(run.settings, run.details["gains"]))
+        try:
+            arrays = analysis.compute(
+                Run(sampler, checkpoints["step"], agent_at), job["settings"], job.get("part", (0, 1))
+            )
+        except DivergedError as cause:
+            raise DivergedError(f"{job['name']}: {cause}") from cause
+    seconds = time.perf_counter() - start
+    hdf5.write(
+        output, Header(job["settings"], job["digest"], source=run.fingerprint, seconds=seconds), arrays
+    )

@@ -1,0 +1,27 @@
+"""Sending all of a job's output to its log."""
+
+import os
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def logged(path: str) -> Iterator[None]:
+    """If the job fails, the traceback goes to the log, and the cause alone to the terminal."""
+    terminal = os.dup(2)
+    # By descriptor, which also catches what MuJoCo prints.
+    with Path(path).open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    start = time.perf_counter()
+    try:
+        yield
+    except Exception as error:
+        os.write(terminal, f"{type(error).__name__}: {error} (see {path})\n".encode())
+        traceback.print_exc()
+        sys.exit(1)
+    print(f"Done in {time.perf_counter() - start:.1f} s.")

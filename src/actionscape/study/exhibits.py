@@ -1,0 +1,234 @@
+"""The figures, tables and report that a study's conditions allow, and what each is drawn from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from actionscape.catalog import MODES
+from actionscape.papers import PAPER_MODES, THREE
+from actionscape.study import stages
+from actionscape.study.conditions import Condition
+
+RUNS, LANDSCAPES, GRADIENTS, GAINS = ("runs",), ("landscapes",), ("gradients",), ("gains",)
+PAPER_FIGURES = tuple(f"fig{number}" for number in range(1, 12))
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    name: str
+    title: str
+    #: `module:function` in `actionscape.figures`.
+    function: str
+    stages: tuple[str, ...]
+    conditions: list[Condition]
+    kind: str = "figure"
+    options: dict = field(default_factory=dict)
+
+
+def list_exhibits(conditions: list[Condition]) -> list[Exhibit]:
+    """Those that have something to show, in the order of the report."""
+    exhibits = [
+        *_general(conditions),
+        *_first_paper(conditions),
+        *_second_paper(conditions),
+        *_tables(conditions),
+    ]
+    return [exhibit for exhibit in exhibits if exhibit.conditions]
+
+
+def _with(analysis: str, conditions: Iterable[Condition]) -> list[Condition]:
+    return [condition for condition in conditions if stages.analysed_seeds(condition.variant, analysis)]
+
+
+def _in_role(conditions: list[Condition], *roles: str) -> list[Condition]:
+    return [condition for condition in conditions if condition.role in roles]
+
+
+def _large_batches(conditions: list[Condition]) -> list[Condition]:
+    tasks = {condition.task_label for condition in _in_role(conditions, "large_batch")}
+    return [
+        condition
+        for condition in _in_role(conditions, "main", "large_batch")
+        if condition.task_label in tasks
+    ]
+
+
+def _swept(conditions: list[Condition]) -> list[Condition]:
+    points = {(condition.task_label, condition.base) for condition in _in_role(conditions, "gain_sweep")}
+    wanted = points | {(task, "torque") for task, _ in points}
+    return [c for c in conditions if (c.task_label, c.base) in wanted and c.role != "large_batch"]
+
+
+def _general(conditions: list[Condition]) -> list[Exhibit]:
+    compared = _in_role(conditions, "main", "published_gains")
+    analysed, mapped = _with("gradients", compared), _with("landscape", compared)
+    controllers = [condition for condition in compared if stages.gains_settings(condition.variant)]
+    every_surface = {"surfaces": ("return", "total", "policy", "value")}
+    others_with_large_batches = [c for c in _large_batches(conditions) if c not in _figure_10(conditions)]
+    return [
+        Exhibit("curves", "Learning curves", "curves:learning_curves", RUNS, compared),
+        *(
+            Exhibit(
+                f"landscapes-{task}",
+                f"Surfaces of {task}",
+                "surfaces:return_and_loss",
+                LANDSCAPES,
+                [condition for condition in mapped if condition.task_label == task],
+                options=every_surface,
+            )
+            for task in dict.fromkeys(condition.task_label for condition in mapped)
+        ),
+        Exhibit("gradients", "Gradient quality", "gradients:gradient_quality", GRADIENTS, analysed),
+        Exhibit("equal-skill", "Modes at equal skill", "skill:equal_skill", GRADIENTS, analysed),
+        Exhibit("behaviour", "Exploration and effort", "behaviour:behaviour", GRADIENTS, analysed),
+        Exhibit(
+            "batch-size",
+            "Gradient quality by batch size",
+            "gradients:cosine_by_batch_size",
+            GRADIENTS,
+            analysed,
+        ),
+        Exhibit("step-responses", "The controllers", "gains:step_responses", GAINS, controllers),
+        Exhibit("gain-sweep", "Do the gains decide?", "gains:gain_sweep", GAINS + RUNS, _swept(conditions)),
+        Exhibit(
+            "large-batches", "Large batches", "curves:against_gradient_steps", RUNS, others_with_large_batches
+        ),
+    ]
+
+
+def _exactly(conditions: list[Condition], wanted: Mapping[str, Iterable[str]]) -> list[Condition]:
+    """These labels of these built-in tasks, or nothing if one is missing."""
+    known = {(c.task_label, c.label): c for c in conditions if c.task_label == c.task["name"]}
+    keys = [(task, label) for task, labels in wanted.items() for label in labels]
+    return [known[key] for key in keys] if set(keys) <= set(known) else []
+
+
+def _figure_10(conditions: list[Condition]) -> list[Condition]:
+    return _exactly(conditions, {"reacher": [*THREE, *(f"{mode}-large-batch" for mode in THREE)]})
+
+
+def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
+    def of(*tasks: str, analysis: str | None = None) -> list[Condition]:
+        return _exactly(
+            _with(analysis, conditions) if analysis else conditions,
+            {task: PAPER_MODES[task] for task in tasks},
+        )
+
+    def surfaces(number: int, *tasks: str) -> Exhibit:
+        title = f"First paper, Figure {number}: surfaces of {' and '.join(tasks)}"
+        return Exhibit(
+            f"fig{number}", title, "surfaces:return_and_loss", LANDSCAPES, of(*tasks, analysis="landscape")
+        )
+
+    def quality(number: int, *tasks: str) -> Exhibit:
+        title = f"First paper, Figure {number}: gradient quality"
+        return Exhibit(
+            f"fig{number}", title, "gradients:gradient_quality", GRADIENTS, of(*tasks, analysis="gradients")
+        )
+
+    joint_space = _exactly(conditions, {"joint-reacher": (*THREE, "ideal_position")})
+    return [
+        Exhibit(
+            "fig1", "First paper, Figure 1: learning curves", "curves:learning_curves", RUNS, of(*PAPER_MODES)
+        ),
+        surfaces(2, "reacher", "walker-walk"),
+        quality(3, "reacher", "walker-walk"),
+        surfaces(4, "pendulum"),
+        surfaces(5, "cheetah-run"),
+        surfaces(6, "finger-spin"),
+        surfaces(7, "reacher-easy"),
+        quality(8, "pendulum", "cheetah-run", "finger-spin", "reacher-easy"),
+        Exhibit(
+            "fig9",
+            "First paper, Figure 9: reacher across seeds",
+            "surfaces:across_seeds",
+            LANDSCAPES,
+            of("reacher", analysis="landscape"),
+        ),
+        Exhibit(
+            "fig10",
+            "First paper, Figure 10: large batches",
+            "curves:against_gradient_steps",
+            RUNS,
+            _figure_10(conditions),
+        ),
+        Exhibit(
+            "fig11",
+            "First paper, Figure 11: reacher in joint space",
+            "curves:learning_curves",
+            RUNS,
+            joint_space,
+        ),
+    ]
+
+
+def _second_paper(conditions: list[Condition]) -> list[Exhibit]:
+    runs = (("cartpole", "vpg"), ("cartpole", "ppo"), ("acrobot", "ppo"), ("acrobot", "vpg"))
+    both = [c for task in ("cartpole", "acrobot") for c in _exactly(conditions, {task: ("vpg", "ppo")})]
+    return [
+        *(
+            Exhibit(
+                f"classic{number}",
+                f"Second paper, Figure {number}",
+                "curves:single_run",
+                RUNS,
+                _exactly(conditions, {task: [label]}),
+            )
+            for number, (task, label) in enumerate(runs, 1)
+        ),
+        Exhibit("classic-seeds", "VPG against PPO over seeds", "curves:curves_with_seeds", RUNS, both),
+    ]
+
+
+def _tables(conditions: list[Condition]) -> list[Exhibit]:
+    compared = _in_role(conditions, "main", "published_gains")
+    analysed = _with("gradients", compared)
+    judged = [
+        c for c in conditions if c.role != "gain_sweep" and c.task_label == c.task["name"]
+    ] or conditions[:1]
+    departures = {f"{c.task_label}/{c.label}": _departures(c) for c in _in_role(judged, "main")}
+    tables = {
+        "performance": ("tables:performance_table", RUNS, compared),
+        "pairs": ("tables:pairs_table", RUNS, compared),
+        "ruggedness": ("tables:ruggedness_table", LANDSCAPES, _with("landscape", compared)),
+        "equal_skill": ("skill:equal_skill_table", GRADIENTS, analysed),
+        "behaviour": ("behaviour:behaviour_table", GRADIENTS, analysed),
+        "batch_size": ("gradients:batch_size_table", GRADIENTS, analysed),
+        "gain_sweep": ("gains:gain_sweep_table", GAINS + RUNS, _swept(conditions)),
+    }
+    return [
+        *(Exhibit(name, name, *table, kind="table") for name, table in tables.items()),
+        Exhibit(
+            "claims",
+            "claims",
+            "claims:claims_table",
+            RUNS + LANDSCAPES + GRADIENTS,
+            judged,
+            "table",
+            {"departures": departures},
+        ),
+    ]
+
+
+def _departures(condition: Condition) -> list[str]:
+    """Settings that make a result say nothing about a paper's claim."""
+    variant = condition.variant
+    training, defaults = variant.training, type(variant.training)()
+    if condition.label in MODES:
+        changed = {
+            name: getattr(training, name) != getattr(defaults, name)
+            for name in ("algorithm", "envs", "normalize", "ppo")
+        }
+        changed |= {
+            "mode": variant.mode != condition.label,
+            "limit": bool(variant.limit),
+            "rate": variant.rate != "policy",
+        }
+        changed["gains"] = variant.gains.scale != 1
+    else:
+        ppo, layers = training.ppo, training.ppo.policy_kwargs.net_arch
+        stated = (ppo.learning_rate, ppo.gamma, ppo.clip_range, layers.pi, layers.vf)
+        changed = {
+            "ppo": stated != (0.01, 0.98, 0.2, [32, 32], [10]),
+            "algorithm": training.algorithm == "ppo",
+        }
+    return [name for name, differs in changed.items() if differs]

@@ -1,0 +1,138 @@
+"""Everything that a config asks for, as files with their settings, inputs and digests."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import Any
+
+from actionscape.catalog import MODES, TASKS
+from actionscape.study import costs, stages
+from actionscape.study.code import library_digest, versions
+from actionscape.study.conditions import Condition, located, resolve
+from actionscape.study.results import Result
+
+_SIMULATORS = ("mujoco", "dm_control", "gymnasium")
+
+
+class Plan:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.study, self.conditions = resolve(config)
+        self.root = f"results/{self.study.name}"
+        #: By path, each after the one that it is made from.
+        self.results: dict[str, Result] = {}
+        #: For each condition, by task and label, its results by stage.
+        self.stages: dict[tuple[str, str], dict[str, list[Result]]] = {}
+        for condition in self.conditions:
+            self._add(condition)
+
+    def check(self) -> None:
+        """Try each of the user's own tasks and laws, and read the header of each stored result."""
+        for result in self.results.values():
+            _ = result.digest, result.stored
+
+    def resolved_config(self) -> dict[str, Any]:
+        """The shared settings, then what each condition sets otherwise. Spelling and order of keys leave no trace."""
+        shared = self.study.model_dump(mode="json", exclude={"compare", "variants", "max_job_minutes"})
+        conditions = {
+            f"{c.task_label}/{c.label}": {"task": c.task["name"]}
+            | _changes(dict(sorted(c.task["kwargs"].items())), {})
+            | _changes(c.variant.model_dump(mode="json"), shared | {"limit": None, "rate": "policy"})
+            for c in self.conditions
+        }
+        return shared | {"conditions": conditions}
+
+    def paths(self, stage: str) -> list[str]:
+        return [path for path, result in self.results.items() if result.stage == stage]
+
+    def tuned_twin(self, gains: Result) -> Result | None:
+        """The first condition with the same tuning, unscaled, if that is another: tuning twice gives nothing new."""
+        if gains.settings["gains"].get("source") != "tuned":
+            return None
+        unscaled = gains.settings | {"gains": gains.settings["gains"] | {"scale": 1.0}}
+        twin = next(
+            (own["gains"][0] for own in self.stages.values() if own["gains"][0].settings == unscaled), None
+        )
+        return None if twin is gains else twin
+
+    def parts(self, result: Result) -> int:
+        return costs.parts(result.stage, result.settings, self.study.max_job_minutes)
+
+    def _add(self, condition: Condition) -> None:
+        variant, folder = condition.variant, f"{condition.task_label}/{condition.label}"
+        name = f"task {condition.task_label}, mode {condition.label}"
+        own: dict[str, list[Result]] = {"gains": [], "runs": [], "landscapes": [], "gradients": []}
+        self.stages[condition.task_label, condition.label] = own
+
+        def add(
+            stage: str, seed: int | None, parent: Result | None, settings: dict[str, Any], code: Any
+        ) -> Result:
+            path = f"{self.root}/{stage}/{folder}" + (".yaml" if seed is None else f"/seed{seed}.h5")
+            settings = {**parent.settings, **settings} if parent else settings
+            result = Result(
+                stage, path, name if seed is None else f"{name}, seed {seed}", settings, code, parent
+            )
+            self.results[path] = result
+            own[stage].append(result)
+            return result
+
+        controlled = {
+            "task": condition.task,
+            "control": stages.control_settings(variant),
+            "gains": stages.gains_settings(variant),
+        }
+        task_code = cache(partial(_task_code, condition, controlled))
+        gains = add(
+            "gains",
+            None,
+            None,
+            controlled,
+            lambda: controlled["gains"] and [library_digest("jobs.gains"), task_code()],
+        )
+        training, gradients = stages.training_settings(variant), stages.gradients_settings(variant)
+        for seed in range(variant.seeds):
+            run = add(
+                "runs", seed, gains, {"seed": seed, "training": training}, partial(_training_code, task_code)
+            )
+            if seed < stages.analysed_seeds(variant, "landscape"):
+                landscape = stages.landscape_settings(variant, seed)
+                add(
+                    "landscapes",
+                    seed,
+                    run,
+                    {"landscape": landscape},
+                    partial(library_digest, "jobs.landscapes"),
+                )
+            if seed < stages.analysed_seeds(variant, "gradients"):
+                add(
+                    "gradients",
+                    seed,
+                    run,
+                    {"gradients": gradients},
+                    partial(library_digest, "jobs.gradients"),
+                )
+
+
+def _changes(settings: Any, defaults: Any) -> Any:
+    if not (isinstance(settings, dict) and isinstance(defaults, dict)):
+        return settings
+    return {
+        key: _changes(value, defaults.get(key))
+        for key, value in settings.items()
+        if (key, value) not in defaults.items()
+    }
+
+
+def _training_code(task_code: Any) -> list[Any]:
+    return [library_digest("jobs.training"), versions("stable-baselines3"), task_code()]
+
+
+def _task_code(condition: Condition, settings: dict[str, Any]) -> list[Any]:
+    known = TASKS.get(condition.task["name"])
+    code: list[Any] = [versions(*_SIMULATORS)]
+    if known and known.batched:
+        code.append(library_digest(f"tasks.{known.batched.partition(':')[0]}"))
+    if not known or condition.variant.mode not in MODES:
+        from actionscape.study.inspection import inspect_condition
+
+        with located(condition.where):
+            code.append(inspect_condition(settings, bool(condition.variant.analyses)))
+    return code

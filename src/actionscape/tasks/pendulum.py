@@ -1,0 +1,81 @@
+"""Gymnasium's Pendulum-v1."""
+
+import math
+from collections.abc import Callable
+
+import gymnasium
+import numpy as np
+
+from actionscape.compiled import exact_kernel
+from actionscape.tasks.batched import BatchedSimulator
+from actionscape.tasks.joints import JOINT
+from actionscape.tasks.simulator import vector_space
+
+ANGLE, SPEED, TORQUE, SINE = range(4)
+MAX_SPEED, MAX_TORQUE, TIMESTEP = 8.0, 2.0, 0.05
+
+
+@exact_kernel
+def _observe(state: np.ndarray, observation: np.ndarray, running: int) -> None:
+    for copy in range(running):
+        # Gravity needs the same sine in the next step, and at full precision.
+        state[copy, SINE] = math.sin(state[copy, ANGLE])
+        observation[copy, 0] = math.cos(state[copy, ANGLE])
+        observation[copy, 1] = state[copy, SINE]
+        observation[copy, 2] = state[copy, SPEED]
+
+
+@exact_kernel
+def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, running: int) -> None:
+    for copy in range(running):
+        angle, speed, torque = state[copy, ANGLE], state[copy, SPEED], state[copy, TORQUE]
+        from_upright = angle - 2 * math.pi * np.floor(angle / (2 * math.pi) + 0.5)
+        reward[copy] = -(from_upright**2 + 0.1 * speed**2 + 0.001 * torque**2)
+        speed = min(max(speed + (15.0 * state[copy, SINE] + 3.0 * torque) * TIMESTEP, -MAX_SPEED), MAX_SPEED)
+        state[copy, ANGLE], state[copy, SPEED] = angle + speed * TIMESTEP, speed
+    _observe(state, observation, running)
+
+
+class Pendulum(BatchedSimulator):
+    best_copies = 256
+    timestep = TIMESTEP
+
+    def __init__(self, upstream: gymnasium.Env, copies: int, horizon: int) -> None:
+        super().__init__(copies, vector_space(upstream.observation_space), upstream.action_space)
+        self.horizon = horizon
+        self.state = np.zeros((copies, 4))
+        self.control = self.state[:, TORQUE : TORQUE + 1]
+        self._upstream = upstream.unwrapped
+
+    def diverged(self) -> np.ndarray:
+        return np.isnan(self.reward)
+
+    def joints(self) -> np.ndarray:
+        return np.array(
+            [(ANGLE, SPEED, TORQUE, 0, np.pi, MAX_SPEED, -MAX_TORQUE, MAX_TORQUE, 1, True)], JOINT
+        )
+
+    def rig(self, copies: int) -> "Pendulum":
+        return Pendulum(self._upstream, copies, self.horizon)
+
+    def place(self, positions: np.ndarray) -> None:
+        super().place(positions)
+        _observe(self.state, self.observation, self._running)
+
+    def _draw_start(self, seed: int | None) -> np.ndarray:
+        self._upstream.reset(seed=seed)
+        return self._upstream.state  # type: ignore[attr-defined]
+
+    def _load(self, starts: np.ndarray) -> None:
+        self._running = len(starts)
+        self.state[: len(starts), [ANGLE, SPEED]] = starts
+        self.reward[:] = 0
+        _observe(self.state, self.observation, self._running)
+
+    def _advance(self, each_substep: Callable[[], None] | None) -> None:
+        _swing(self.state, self.observation, self.reward, self._running)
+
+    def _jump(self, positions: np.ndarray) -> None:
+        # Upstream rewards the state before the step.
+        self._advance(None)
+        self.place(positions)

@@ -1,0 +1,171 @@
+"""Batched simulators on `mujoco.batch`: the base of the MuJoCo tasks, and the rig for gain tuning."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Callable
+
+import gymnasium
+import mujoco
+import numpy as np
+from gymnasium import spaces
+from mujoco.batch import Batch
+
+from actionscape.tasks.batched import BatchedSimulator
+from actionscape.tasks.engine import FAILURES, Engine, find_engine
+from actionscape.tasks.joints import motor_joints
+from actionscape.tasks.simulator import Simulator, vector_space
+
+_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_NO_STAGE = mujoco.mjtStage.mjSTAGE_NONE.value
+
+
+class MujocoBatch(BatchedSimulator):
+    best_copies = 32
+
+    def __init__(
+        self,
+        engine: Engine,
+        model: mujoco.MjModel,
+        copies: int,
+        observation_space: spaces.Box,
+        action_space: spaces.Space,
+    ) -> None:
+        super().__init__(copies, observation_space, action_space)
+        self._engine = engine
+        self.timestep = engine.substeps * model.opt.timestep
+        # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
+        self._stage = mujoco.mjtStage.mjSTAGE_VEL.value if engine.is_dm_control else _NO_STAGE
+        self.batch = Batch(model, copies, nthread=1, persistent=engine.is_dm_control)
+        self.state = self.batch.state
+        self.control = self.batch.bind("ctrl")
+        # State components are stored in the order of their bits.
+        self.qpos_at, self.qvel_at, self._ctrl_at = (
+            mujoco.mj_stateSize(model, _STATE.value & (component.value - 1))
+            for component in (
+                mujoco.mjtState.mjSTATE_QPOS,
+                mujoco.mjtState.mjSTATE_QVEL,
+                mujoco.mjtState.mjSTATE_CTRL,
+            )
+        )
+        self._running: np.ndarray | None = None
+
+    def diverged(self) -> np.ndarray:
+        return self.batch.warning[:, FAILURES, 1].any(axis=1)
+
+    def joints(self) -> np.ndarray:
+        return motor_joints(self.batch.model, self.action_space, self.qpos_at, self.qvel_at, self._ctrl_at)
+
+    def rig(self, copies: int) -> Simulator:
+        return Rig(self._engine, self.action_space, copies)
+
+    def _load(self, starts: np.ndarray) -> None:
+        self._running = None if len(starts) == self.copies else np.arange(len(starts), dtype=np.int32)
+        self.batch.reset(stage=_NO_STAGE)
+        self.state[: len(starts)] = starts[:, : self.batch.nstate]
+        self.batch.forward(self._running)
+        self._observe()
+
+    def _advance(self, each_substep: Callable[[], None] | None) -> None:
+        if each_substep is None:
+            self.batch.step(self._running, self._engine.substeps, self._stage)
+        else:
+            for substep in range(self._engine.substeps):
+                if substep:
+                    each_substep()
+                self.batch.step(self._running, 1, self._stage)
+        self._observe()
+
+    def _jump(self, positions: np.ndarray) -> None:
+        self.place(positions)
+        self.batch.forward(self._running, mujoco.mjtStage.mjSTAGE_VEL.value)
+        self._observe()
+
+    @abstractmethod
+    def _observe(self) -> None:
+        """Fill in observations and rewards."""
+
+
+class MujocoTask(MujocoBatch):
+    """A task that takes its model and its starts from the upstream environment.
+
+    A subclass vectorises the observation and the reward, and nothing else.
+    """
+
+    #: Bits of `mjtDisableBit` for work whose result the task never sees.
+    skipped = 0
+    #: How many numbers of the task's own a start has, such as the position of a target.
+    goal_size = 0
+
+    def __init__(self, upstream: gymnasium.Env, copies: int, horizon: int) -> None:
+        self._upstream = upstream.unwrapped
+        # A reset may also change the model, as finger-spin's does.
+        self._upstream.reset()
+        engine = find_engine(upstream)
+        assert engine is not None
+        model = copy.copy(engine.model)
+        model.opt.disableflags |= self.skipped
+        super().__init__(engine, model, copies, self._observation_space(upstream), upstream.action_space)
+        self.horizon = horizon
+        self.goal = np.zeros((copies, self.goal_size))
+        self._inputs = self._observed()
+
+    def _observation_space(self, upstream: gymnasium.Env) -> spaces.Box:
+        return vector_space(upstream.observation_space)
+
+    def _draw_start(self, seed: int | None) -> np.ndarray:
+        self._upstream.reset(seed=seed)
+        start = np.empty(self.batch.nstate + self.goal_size)
+        mujoco.mj_getState(self._engine.model, self._engine.data, start[: self.batch.nstate], _STATE)
+        if self.goal_size:
+            start[self.batch.nstate :] = self._draw_goal()
+        return start
+
+    def _draw_goal(self) -> np.ndarray:
+        raise NotImplementedError
+
+    def _load(self, starts: np.ndarray) -> None:
+        self.goal[: len(starts)] = starts[:, self.batch.nstate :]
+        super()._load(starts)
+
+    def _observe(self) -> None:
+        self.observe(self.observation, self.reward, *self._inputs)
+
+    #: A kernel that takes the observations and rewards to fill in, then what `_observed` returns.
+    observe: Callable[..., None]
+
+    @abstractmethod
+    def _observed(self) -> tuple:
+        """The live arrays and the constants that `observe` reads."""
+
+
+class Rig(MujocoBatch):
+    """A robot with its base held still, and no contacts. It has no observation and no reward."""
+
+    horizon = np.iinfo(np.int64).max
+
+    def __init__(self, engine: Engine, action_space: spaces.Space, copies: int) -> None:
+        model = copy.copy(engine.model)
+        model.opt.disableflags |= (
+            mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_SENSOR.value
+        )
+        # A huge rotor inertia holds a joint of any type still, and leaves every address as it is.
+        model.dof_armature[_base_dofs(model)] = 1e9
+        super().__init__(engine, model, copies, spaces.Box(0, 0, (0,)), action_space)
+        self._stage = _NO_STAGE
+
+    def _draw_start(self, seed: int | None) -> np.ndarray:
+        self.batch.reset([0], stage=_NO_STAGE)
+        return self.state[0].copy()
+
+    def _observe(self) -> None:
+        pass
+
+
+def _base_dofs(model: mujoco.MjModel) -> list[int]:
+    """The degrees of freedom without a motor that lie between the world and a motor."""
+    driven = set(model.jnt_dofadr[model.actuator_trnid[:, 0]])
+    above = set()
+    for dof in driven:
+        while (dof := model.dof_parentid[dof]) >= 0:
+            above.add(dof)
+    return sorted(above - driven)

@@ -1,0 +1,84 @@
+"""Landscapes and gradient quality. One that would take too long is computed in parts, which its rule then joins."""
+
+
+def part_paths(result):
+    """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
+    count = plan.parts(result)
+    folder = result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
+    return [f"{folder}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
+
+
+def analysis_inputs(stage):
+    def inputs(wildcards):
+        result = result_of(stage, wildcards)
+        return {
+            "run": made_from(result, result.parent),
+            "parts": [] if result.is_current else part_paths(result),
+            "outdated": if_outdated(result, result.path),
+        }
+
+    return unpack(inputs)
+
+
+def whole_runtime(stage):
+    def runtime(wildcards, attempt):
+        result = result_of(stage, wildcards)
+        return costs.runtime_minutes(0, attempt) if part_paths(result) else runtime_of(result, attempt)
+
+    return runtime
+
+
+rule map_landscape:
+    input:
+        analysis_inputs("landscapes"),
+    output:
+        f"{ROOT}/landscapes/{{task}}/{{mode}}/seed{{seed}}.h5",
+    log:
+        f"{ROOT}/logs/landscapes/{{task}}/{{mode}}/seed{{seed}}.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    resources:
+        runtime=whole_runtime("landscapes"),
+        mem_mb=lambda w, attempt: costs.memory_mb("landscapes", result_of("landscapes", w).settings, attempt),
+    params:
+        job=lambda w: result_of("landscapes", w).job(),
+    script:
+        "../scripts/analyse_run.py"
+
+
+rule measure_gradients:
+    input:
+        analysis_inputs("gradients"),
+    output:
+        f"{ROOT}/gradients/{{task}}/{{mode}}/seed{{seed}}.h5",
+    log:
+        f"{ROOT}/logs/gradients/{{task}}/{{mode}}/seed{{seed}}.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    resources:
+        runtime=whole_runtime("gradients"),
+        mem_mb=lambda w, attempt: costs.memory_mb("gradients", result_of("gradients", w).settings, attempt),
+    params:
+        job=lambda w: result_of("gradients", w).job(),
+    script:
+        "../scripts/analyse_run.py"
+
+
+rule analyse_part:
+    input:
+        run=lambda w: run_of(w).path,
+    output:
+        temp(f"{ROOT}/parts/{{stage}}/{{task}}/{{mode}}/seed{{seed}}/{{digest}}-{{part}}-of-{{parts}}.h5"),
+    log:
+        f"{ROOT}/logs/{{stage}}/{{task}}/{{mode}}/seed{{seed}}-{{digest}}-{{part}}-of-{{parts}}.log",
+    wildcard_constraints:
+        stage="landscapes|gradients",
+    conda:
+        "../../envs/actionscape.yaml"
+    resources:
+        runtime=lambda w, attempt: runtime_of(result_of(w.stage, w), attempt, int(w.parts)),
+        mem_mb=lambda w, attempt: costs.memory_mb(w.stage, result_of(w.stage, w).settings, attempt),
+    params:
+        job=lambda w: result_of(w.stage, w).job() | {"part": [int(w.part), int(w.parts)]},
+    script:
+        "../scripts/analyse_run.py"

@@ -1,0 +1,62 @@
+def display_of(kind, name):
+    return displays.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")
+
+
+def sources_of(display):
+    return display.inputs + if_outdated(display, *display.paths)
+
+
+rule draw_figure:
+    localrule: True
+    input:
+        lambda w: sources_of(display_of("figure", w.name)),
+    output:
+        f"{ROOT}/figures/{{name}}.pdf",
+        report(
+            f"{ROOT}/figures/{{name}}.png",
+            caption="../report/figure.rst",
+            category="Figures",
+            labels={"figure": "{name}"},
+        ),
+        f"{ROOT}/figures/{{name}}.csv",
+    log:
+        f"{ROOT}/logs/figures/{{name}}.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    params:
+        job=lambda w: display_of("figure", w.name).job(),
+        caption=lambda w: CAPTIONS[display_of("figure", w.name).exhibit.function],
+    script:
+        "../scripts/make_exhibit.py"
+
+
+rule write_table:
+    localrule: True
+    input:
+        lambda w: sources_of(display_of("table", w.name)),
+    output:
+        report(f"{ROOT}/tables/{{name}}.csv", category="Tables", labels={"table": "{name}"}),
+    log:
+        f"{ROOT}/logs/tables/{{name}}.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    params:
+        job=lambda w: display_of("table", w.name).job(),
+    script:
+        "../scripts/make_exhibit.py"
+
+
+rule write_report:
+    localrule: True
+    input:
+        lambda _: sources_of(displays["report", "report"]),
+    output:
+        f"{ROOT}/report.html",
+    log:
+        f"{ROOT}/logs/report.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    params:
+        job=lambda _: displays["report", "report"].job(),
+    script:
+        "../scripts/make_exhibit.py"

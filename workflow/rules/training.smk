@@ -1,0 +1,21 @@
+def run_of(wildcards):
+    return result_of("runs", wildcards)
+
+
+rule train_agent:
+    input:
+        gains=lambda w: made_from(run_of(w), gains_of(w)),
+        outdated=lambda w: if_outdated(run_of(w), run_of(w).path),
+    output:
+        f"{ROOT}/runs/{{task}}/{{mode}}/seed{{seed}}.h5",
+    log:
+        f"{ROOT}/logs/runs/{{task}}/{{mode}}/seed{{seed}}.log",
+    conda:
+        "../../envs/actionscape.yaml"
+    resources:
+        runtime=lambda w, attempt: runtime_of(run_of(w), attempt),
+        mem_mb=lambda w, attempt: costs.memory_mb("runs", run_of(w).settings, attempt),
+    params:
+        job=lambda w: run_of(w).job(),
+    script:
+        "../scripts/train_agent.py"

@@ -1,0 +1,6 @@
+from actionscape.jobs.logs import logged
+
+with logged(snakemake.log[0]):
+    from actionscape.jobs.keeping import keep_results
+
+    keep_results(snakemake.params.kept)
