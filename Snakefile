@@ -1,7 +1,5 @@
-"""actionscape: gain tuning → training → landscapes and gradient quality → figures, tables and report.
-
-A config given with --configfile or --config is laid over config.yaml.
-"""
+# actionscape: gain tuning → training → landscapes and gradient quality → figures, tables and report.
+# A config given with --configfile or --config is laid over config.yaml.
 
 from snakemake.utils import min_version
 
@@ -13,6 +11,7 @@ include: "workflow/rules/gains.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/analyses.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/upkeep.smk"
 
 
 report: "workflow/report/overview.rst"

@@ -82,4 +82,4 @@ variants:
     training:
       algorithm: episodic_ppo
       episodes: 1000
-      ppo: {<<: *classic, n_epochs: 4}
+      ppo: {<<: *classic, n_epochs: 3}

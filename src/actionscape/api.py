@@ -51,9 +51,7 @@ def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.
     model = build_model(
         Setup.from_settings(header.settings, header.details["gains"]), training, header.settings["seed"]
     )
-    sb3_bridge.restore(
-        model, model.get_vec_normalize_env(), {name: rows[index] for name, rows in checkpoints.items()}
-    )
+    sb3_bridge.restore(model, model.get_vec_normalize_env(), {name: rows[index] for name, rows in checkpoints.items()})
     # For schedules.
     model._current_progress_remaining = 1 - steps[index] / training.get("steps", max(steps[-1], 1))
     return model
@@ -90,7 +88,8 @@ def landscape(
         "radius": radius,
         "scaling": scaling,
     }
-    budget = validated(Landscape, asked).model_dump(include=set(asked)) | {"with_return": with_return}
+    budget = validated(Landscape, asked).model_dump(include=set(asked))
+    budget["with_return"] = with_return
     start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
     arrays = landscapes.map_landscape(sampler, agent, seed, **budget, progress=progress)
     return Surface(arrays, _header("landscapes", {"landscape": budget, "seed": seed}, agent, start))
@@ -123,12 +122,8 @@ def gradient_quality(
     budget = validated(Gradients, asked).model_dump(include=set(asked))
     start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
     with progress_bar(budget["samples"], "gradients", "sample", progress) as bar:
-        row = gradients.measure_checkpoint(
-            sampler, agent, seed, model.num_timesteps, **budget, advance=bar.update
-        )
-    return Quality(
-        gradients.stack_rows([row]), _header("gradients", {"gradients": budget, "seed": seed}, agent, start)
-    )
+        row = gradients.measure_checkpoint(sampler, agent, seed, model.num_timesteps, **budget, advance=bar.update)
+    return Quality(gradients.stack_rows([row]), _header("gradients", {"gradients": budget, "seed": seed}, agent, start))
 
 
 def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float) -> Header:
@@ -139,9 +134,7 @@ def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float)
     return Header(settings, digest, source=source, seconds=time.perf_counter() - start)
 
 
-def _prepare(
-    model: stable_baselines3.PPO, env: Environment, normalize: VecNormalize | None
-) -> tuple[Sampler, Agent]:
+def _prepare(model: stable_baselines3.PPO, env: Environment, normalize: VecNormalize | None) -> tuple[Sampler, Agent]:
     if not isinstance(model, stable_baselines3.PPO):
         raise InputError(f"the analyses need a PPO model, not {type(model).__name__}")
     if obstacle := sb3_bridge.policy_obstacle(model):
@@ -153,9 +146,7 @@ def _prepare(
     sampler = Sampler(_setup_of(model, env))
     _check_space("observation", model.observation_space, sampler.simulator.observation_space)
     _check_space("action", model.action_space, sampler.controller.action_space)
-    return sampler, Agent.from_checkpoint(
-        sb3_bridge.describe(model, normalize), sb3_bridge.snapshot(model, normalize)
-    )
+    return sampler, Agent.from_checkpoint(sb3_bridge.describe(model, normalize), sb3_bridge.snapshot(model, normalize))
 
 
 def _setup_of(model: stable_baselines3.PPO, env: Any) -> Setup:
@@ -180,8 +171,8 @@ def _check_space(kind: str, models: gymnasium.Space, environments: gymnasium.Spa
     if isinstance(models, gymnasium.spaces.Box) and isinstance(environments, gymnasium.spaces.Box):
         # Observations reach any policy flattened and as float32.
         with np.errstate(over="ignore"):
-            bounds = [np.float32([space.low.ravel(), space.high.ravel()]) for space in (models, environments)]
-        is_same = np.array_equal(*bounds)
+            bounds = [np.array([space.low.ravel(), space.high.ravel()], np.float32) for space in (models, environments)]
+        is_same = np.array_equal(bounds[0], bounds[1])
     else:
         is_same = models == environments
     if not is_same:

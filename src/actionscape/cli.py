@@ -15,9 +15,7 @@ def init(folder: Path) -> None:
     # A wheel carries the workflow; a checkout has it at its top.
     source = package / "template" if (package / "template").is_dir() else package.parents[1]
     everything = (path for name in TEMPLATE for path in (source / name, *(source / name).rglob("*")))
-    files = [
-        path.relative_to(source) for path in everything if path.is_file() and "__pycache__" not in path.parts
-    ]
+    files = [path.relative_to(source) for path in everything if path.is_file() and "__pycache__" not in path.parts]
     if taken := next((folder / file for file in files if os.path.lexists(folder / file)), None):
         raise FileExistsError(f"{taken} exists, and init overwrites nothing; choose another folder")
     for file in files:

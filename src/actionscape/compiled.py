@@ -9,6 +9,7 @@ import numba
 import platformdirs
 from llvmlite import binding
 
+_NUMBA: Any = numba.config
 CPU_FEATURES = binding.get_host_cpu_features()
 
 
@@ -21,7 +22,7 @@ def _cache_folder() -> Path:
         text = source.read_bytes()
         if b"actionscape.compiled" in text:
             key.update(text)
-    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("actionscape")) / key.hexdigest()[:16]
+    return Path(_NUMBA.CACHE_DIR or platformdirs.user_cache_dir("actionscape")) / key.hexdigest()[:16]
 
 
 CACHE_FOLDER = _cache_folder()
@@ -35,12 +36,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
     Call it with one set of argument types only: jobs that cache two signatures at once can swap their files.
     """
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    users_folder = _NUMBA.CACHE_DIR
+    _NUMBA.CACHE_DIR = str(CACHE_FOLDER)
     try:
         return numba.njit(cache=True, **(_OPTIONS | options))(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _NUMBA.CACHE_DIR = users_folder
 
 
 def exact_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,4 +51,5 @@ def exact_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(**_OPTIONS, **options)(function)

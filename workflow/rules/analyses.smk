@@ -1,31 +1,4 @@
-"""Landscapes and gradient quality. One that would take too long is computed in parts, which its rule then joins."""
-
-
-def part_paths(result):
-    """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
-    count = plan.parts(result)
-    folder = result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
-    return [f"{folder}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
-
-
-def analysis_inputs(stage):
-    def inputs(wildcards):
-        result = result_of(stage, wildcards)
-        return {
-            "run": made_from(result, result.parent),
-            "parts": [] if result.is_current else part_paths(result),
-            "outdated": if_outdated(result, result.path),
-        }
-
-    return unpack(inputs)
-
-
-def whole_runtime(stage):
-    def runtime(wildcards, attempt):
-        result = result_of(stage, wildcards)
-        return costs.runtime_minutes(0, attempt) if part_paths(result) else runtime_of(result, attempt)
-
-    return runtime
+# Landscapes and gradient quality. One that would take too long is computed in parts, which its rule then joins.
 
 
 rule map_landscape:

@@ -1,4 +1,4 @@
-"""The plan that all rules follow, and how they learn that a file is out of date."""
+# The plan that all rules follow, and the functions through which they read it.
 
 import os
 import re
@@ -32,8 +32,8 @@ OUTDATED = f"{ROOT}/stamps/outdated"
 
 # Jobs in a conda environment must run the code that the digests were taken of. Snakemake passes an
 # installed package on by itself, but not a checkout.
-if LIBRARY.name != "site-packages":
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LIBRARY), os.environ.get("PYTHONPATH")]))
+if LIBRARY.name == "src":
+    os.environ.update(PYTHONPATH=os.pathsep.join([str(LIBRARY), *filter(None, [os.getenv("PYTHONPATH")])]))
 
 
 wildcard_constraints:
@@ -83,30 +83,46 @@ def required_figure(name):
     )
 
 
-rule note_outdated:
-    localrule: True
-    output:
-        temp(touch(OUTDATED)),
-    log:
-        f"{ROOT}/logs/outdated.log",
-    conda:
-        "../../envs/actionscape.yaml"
-    shell:
-        "echo 'Some results were made with other settings or code.' > {log:q}"
+def tuned_twin(wildcards):
+    gains = gains_of(wildcards)
+    twin = plan.tuned_twin(gains)
+    return [made_from(gains, twin)] if twin else []
 
 
-rule keep:
-    """Accept stored results whose settings are current, after a harmless edit to code or an upgrade."""
-    localrule: True
-    log:
-        f"{ROOT}/logs/keep.log",
-    conda:
-        "../../envs/actionscape.yaml"
-    params:
-        kept=lambda _: [
-            (result.path, result.digest)
-            for result in plan.results.values()
-            if result.has_current_settings and result.stored.digest != result.digest
-        ],
-    script:
-        "../scripts/keep_results.py"
+def run_of(wildcards):
+    return result_of("runs", wildcards)
+
+
+def part_paths(result):
+    """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
+    count = plan.parts(result)
+    folder = result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
+    return [f"{folder}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
+
+
+def analysis_inputs(stage):
+    def inputs(wildcards):
+        result = result_of(stage, wildcards)
+        return {
+            "run": made_from(result, result.parent),
+            "parts": [] if result.is_current else part_paths(result),
+            "outdated": if_outdated(result, result.path),
+        }
+
+    return unpack(inputs)
+
+
+def whole_runtime(stage):
+    def runtime(wildcards, attempt):
+        result = result_of(stage, wildcards)
+        return costs.runtime_minutes(0, attempt) if part_paths(result) else runtime_of(result, attempt)
+
+    return runtime
+
+
+def display_of(kind, name):
+    return displays.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")
+
+
+def sources_of(display):
+    return display.inputs + if_outdated(display, *display.paths)

@@ -1,13 +1,4 @@
-def display_of(kind, name):
-    return displays.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")
-
-
-def sources_of(display):
-    return display.inputs + if_outdated(display, *display.paths)
-
-
 rule draw_figure:
-    localrule: True
     input:
         lambda w: sources_of(display_of("figure", w.name)),
     output:
@@ -21,6 +12,7 @@ rule draw_figure:
         f"{ROOT}/figures/{{name}}.csv",
     log:
         f"{ROOT}/logs/figures/{{name}}.log",
+    localrule: True
     conda:
         "../../envs/actionscape.yaml"
     params:
@@ -31,13 +23,13 @@ rule draw_figure:
 
 
 rule write_table:
-    localrule: True
     input:
         lambda w: sources_of(display_of("table", w.name)),
     output:
         report(f"{ROOT}/tables/{{name}}.csv", category="Tables", labels={"table": "{name}"}),
     log:
         f"{ROOT}/logs/tables/{{name}}.log",
+    localrule: True
     conda:
         "../../envs/actionscape.yaml"
     params:
@@ -47,13 +39,13 @@ rule write_table:
 
 
 rule write_report:
-    localrule: True
     input:
         lambda _: sources_of(displays["report", "report"]),
     output:
         f"{ROOT}/report.html",
     log:
         f"{ROOT}/logs/report.log",
+    localrule: True
     conda:
         "../../envs/actionscape.yaml"
     params:

@@ -1,11 +1,4 @@
-def tuned_twin(wildcards):
-    gains = gains_of(wildcards)
-    twin = plan.tuned_twin(gains)
-    return [made_from(gains, twin)] if twin else []
-
-
 rule find_gains:
-    localrule: True
     input:
         tuned=tuned_twin,
         outdated=lambda w: if_outdated(gains_of(w), gains_of(w).path),
@@ -13,6 +6,7 @@ rule find_gains:
         f"{ROOT}/gains/{{task}}/{{mode}}.yaml",
     log:
         f"{ROOT}/logs/gains/{{task}}/{{mode}}.log",
+    localrule: True
     conda:
         "../../envs/actionscape.yaml"
     params:

@@ -1,7 +1,3 @@
-def run_of(wildcards):
-    return result_of("runs", wildcards)
-
-
 rule train_agent:
     input:
         gains=lambda w: made_from(run_of(w), gains_of(w)),

@@ -17,9 +17,7 @@ def coverage(positions: np.ndarray, joints: np.ndarray) -> float:
     return float(np.mean([np.exp(-share @ np.log(share)) for share in shares]) / BINS)
 
 
-def torque_use(
-    controls: np.ndarray, low: np.ndarray, high: np.ndarray, lengths: np.ndarray
-) -> dict[str, float]:
+def torque_use(controls: np.ndarray, low: np.ndarray, high: np.ndarray, lengths: np.ndarray) -> dict[str, float]:
     """For `controls` [sample, motor] of consecutive episodes with these lengths."""
     low, high = low.astype(controls.dtype), high.astype(controls.dtype)
     flips = controls[1:] * controls[:-1] < 0

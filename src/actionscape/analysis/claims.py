@@ -27,9 +27,7 @@ class Evidence(Protocol):
     def roughness(self, task: str, mode: str) -> np.ndarray: ...
     def ruggedness(self, task: str, mode: str, term: str) -> np.ndarray: ...
     def agreement(self, task: str, mode: str, term: str) -> np.ndarray: ...
-    def cosine(
-        self, task: str, mode: str, term: str, after: float = 0, until: float = np.inf
-    ) -> np.ndarray: ...
+    def cosine(self, task: str, mode: str, term: str, after: float = 0, until: float = np.inf) -> np.ndarray: ...
     def large_and_default_batch(self, task: str, mode: str) -> tuple[np.ndarray, np.ndarray]: ...
 
 
@@ -54,9 +52,7 @@ def _about_equal(statistic: str, first: np.ndarray, second: np.ndarray) -> Check
 
 
 def _beats(seen: Evidence, task: str, winner: str, loser: str) -> Check:
-    return _exceeds(
-        f"final return, {winner} minus {loser}", seen.final(task, winner), seen.final(task, loser)
-    )
+    return _exceeds(f"final return, {winner} minus {loser}", seen.final(task, winner), seen.final(task, loser))
 
 
 def _modes_matter(seen: Evidence, _: str) -> list[Check]:
@@ -100,10 +96,7 @@ def _no_mode_always_best(seen: Evidence, _: str) -> list[Check]:
 
 def _torque_most_rugged(seen: Evidence, term: str) -> list[Check]:
     torque = seen.ruggedness(REACHER, "torque", term)
-    return [
-        _exceeds(f"ruggedness, torque minus {m}", torque, seen.ruggedness(REACHER, m, term))
-        for m in THREE[1:]
-    ]
+    return [_exceeds(f"ruggedness, torque minus {m}", torque, seen.ruggedness(REACHER, m, term)) for m in THREE[1:]]
 
 
 def _equally_rugged(seen: Evidence, term: str) -> list[Check]:
@@ -112,15 +105,11 @@ def _equally_rugged(seen: Evidence, term: str) -> list[Check]:
 
 
 def _surfaces_disagree(seen: Evidence, term: str) -> list[Check]:
-    pooled = np.concatenate(
-        [seen.agreement(task, m, term) for task in (REACHER, WALKER) for m in PAPER_MODES[task]]
-    )
+    pooled = np.concatenate([seen.agreement(task, m, term) for task in (REACHER, WALKER) for m in PAPER_MODES[task]])
     return [Check("rank correlation of return and negated loss", estimate(iqm, pooled), below=POOR_AGREEMENT)]
 
 
-def _better_modes_cosine(
-    seen: Evidence, task: str, other: str, when: str, sign: int, **window: float
-) -> Check:
+def _better_modes_cosine(seen: Evidence, task: str, other: str, when: str, sign: int, **window: float) -> Check:
     def lead(*groups: np.ndarray) -> np.ndarray:
         # Which mode is the better one is resampled too, so doubt about that widens the interval.
         return np.sign(_difference(*groups[:2])) * _difference(*groups[2:])
@@ -197,9 +186,7 @@ def _ppo_beats_vpg(seen: Evidence, _: str) -> list[Check]:
     return [
         _beats(seen, task, "ppo", "vpg"),
         _exceeds("area under the curve, ppo minus vpg", seen.area(task, "ppo"), seen.area(task, "vpg")),
-        _exceeds(
-            "mean fall of the curve, vpg minus ppo", seen.roughness(task, "vpg"), seen.roughness(task, "ppo")
-        ),
+        _exceeds("mean fall of the curve, vpg minus ppo", seen.roughness(task, "vpg"), seen.roughness(task, "ppo")),
     ]
 
 
@@ -249,9 +236,7 @@ CLAIMS = (
         _walker_reversal,
     ),
     Claim("A10", "Policy-term gradients are worse than value-term gradients", _policy_gradients_worse),
-    Claim(
-        "A11", "A mode's Reacher surfaces are alike across seeds", _alike_across_seeds, ("return", "total")
-    ),
+    Claim("A11", "A mode's Reacher surfaces are alike across seeds", _alike_across_seeds, ("return", "total")),
     Claim("A12", "Reacher: large batches help position and velocity, not torque", _large_batches_help),
     Claim(
         "A13",

@@ -7,9 +7,7 @@ BINS = 50
 FINAL_SHARE = 0.05
 
 
-def binned(
-    positions: np.ndarray, returns: np.ndarray, end: float, bins: int = BINS
-) -> tuple[np.ndarray, np.ndarray]:
+def binned(positions: np.ndarray, returns: np.ndarray, end: float, bins: int = BINS) -> tuple[np.ndarray, np.ndarray]:
     """The right edges of equal bins up to `end`, and the mean return of the episodes that ended in each.
 
     A bin in which none ended is interpolated. Episodes past `end` are left out.

@@ -9,9 +9,7 @@ from actionscape.learning.agent import Agent
 from actionscape.learning.network import transpose_weights
 
 
-def draw_directions(
-    agent: Agent, rng: np.random.Generator, count: int, scaling: str = "neuron"
-) -> np.ndarray:
+def draw_directions(agent: Agent, rng: np.random.Generator, count: int, scaling: str = "neuron") -> np.ndarray:
     """Gaussian directions over the weight matrices, as [direction, parameter]. Biases and `log_std` stay put.
 
     Each neuron's incoming weights, or each input's outgoing ones, get the norm that they have in the agent.
@@ -21,9 +19,7 @@ def draw_directions(
     for direction in directions:
         for step, weights in zip(*map(network.weight_matrices, (direction, agent.parameters)), strict=True):
             noise = rng.standard_normal(weights.shape)
-            norm_of_noise, norm = (
-                np.linalg.norm(matrix, axis=axis, keepdims=True) for matrix in (noise, weights)
-            )
+            norm_of_noise, norm = (np.linalg.norm(matrix, axis=axis, keepdims=True) for matrix in (noise, weights))
             step[...] = noise * norm / norm_of_noise
     return directions
 

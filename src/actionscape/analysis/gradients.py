@@ -69,9 +69,7 @@ def measure_checkpoint(
         }
     along = _loss_along_lines(agent, buffer, stream(seed, "lines"), lines, line_samples)
     row |= {f"lines/{term}": along[..., statistic] for term, statistic in TERMS.items()}
-    return row | {
-        f"behaviour/{name}": value for name, value in _behaviour(sampler, agent, buffer, joints).items()
-    }
+    return row | {f"behaviour/{name}": value for name, value in _behaviour(sampler, agent, buffer, joints).items()}
 
 
 def stack_rows(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
@@ -133,17 +131,13 @@ def mean_cosines(
     with np.errstate(invalid="ignore", divide="ignore"):
         targets /= np.linalg.norm(targets, axis=0)
         for group in np.array_split(batches, math.ceil(len(batches) / 16)):
-            gradients = np.array(
-                [loss.loss_gradient(model, agent.objective, samples, batch) for batch in group]
-            )
+            gradients = np.array([loss.loss_gradient(model, agent.objective, samples, batch) for batch in group])
             # An estimate of zero points nowhere, and counts as orthogonal.
             cosines.append(gradients @ targets / np.maximum(np.sqrt(gradients**2 @ masks), 1e-30))
     return dict(zip(terms, np.concatenate(cosines).mean(axis=0, dtype=float), strict=True))
 
 
-def _loss_along_lines(
-    agent: Agent, buffer: Episodes, rng: np.random.Generator, lines: int, samples: int
-) -> np.ndarray:
+def _loss_along_lines(agent: Agent, buffer: Episodes, rng: np.random.Generator, lines: int, samples: int) -> np.ndarray:
     """[half of the episodes, line, point, statistic]"""
     directions = draw_directions(agent, rng, lines)
     offsets = np.linspace(-1, 1, LINE_POINTS, dtype=np.float32)
@@ -160,9 +154,7 @@ def _joints(sampler: Sampler) -> np.ndarray | None:
         return None
 
 
-def _behaviour(
-    sampler: Sampler, agent: Agent, buffer: Episodes, joints: np.ndarray | None
-) -> dict[str, float]:
+def _behaviour(sampler: Sampler, agent: Agent, buffer: Episodes, joints: np.ndarray | None) -> dict[str, float]:
     measures = dict.fromkeys(("coverage", "effort", "saturation", "sign_flips", "policy_std"), np.nan)
     space = sampler.controller.action_space
     if not isinstance(space, spaces.Box):
@@ -170,11 +162,7 @@ def _behaviour(
     measures["policy_std"] = float(np.exp(agent.parameters[: agent.network.outputs]).mean())
     if joints is None:
         low, high = space.low.ravel(), space.high.ravel()
-        return measures | behaviour.torque_use(
-            buffer.samples.actions.clip(low, high), low, high, buffer.lengths
-        )
+        return measures | behaviour.torque_use(buffer.samples.actions.clip(low, high), low, high, buffer.lengths)
     positions, controls = np.split(buffer.states, 2, axis=1)
     measures["coverage"] = behaviour.coverage(positions, joints)
-    return measures | behaviour.torque_use(
-        controls, joints["min_control"], joints["max_control"], buffer.lengths
-    )
+    return measures | behaviour.torque_use(controls, joints["min_control"], joints["max_control"], buffer.lengths)

@@ -60,8 +60,7 @@ def map_landscape(
 def join_parts(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     shared = ("x", "y", "directions", "episodes", "loss_episodes")
     return {
-        name: parts[0][name] if name in shared else np.sum([part[name] for part in parts], axis=0)
-        for name in parts[0]
+        name: parts[0][name] if name in shared else np.sum([part[name] for part in parts], axis=0) for name in parts[0]
     }
 
 
@@ -95,9 +94,7 @@ def _loss_surfaces(
             samples, halves = chunk(number).samples, chunk(number).split(2)
             samples = samples._replace(advantages=((samples.advantages - shift) * scale).astype(np.float32))
             sizes = np.array([[len(half)] for half in halves])
-            sums += sizes * losses_at(
-                agent, map(parameters_at, points), objective, samples, halves, bar.update
-            )
+            sums += sizes * losses_at(agent, map(parameters_at, points), objective, samples, halves, bar.update)
             counts += sizes
     # An overflowing ratio makes a point missing, not infinitely bad.
     sums[~np.isfinite(sums)] = np.nan

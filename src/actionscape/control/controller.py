@@ -52,9 +52,7 @@ class JointController(Controller):
         try:
             self.joints = simulator.joints()
         except InputError as cause:
-            raise InputError(
-                f"mode {control.mode} cannot drive this task: {cause}. Use mode native"
-            ) from None
+            raise InputError(f"mode {control.mode} cannot drive this task: {cause}. Use mode native") from None
         if control.rate not in ("policy", "physics"):
             raise InputError(f"rate must be 'policy' or 'physics', not {control.rate!r}")
         self.law = laws.find_law(control.mode)
@@ -111,9 +109,7 @@ def gain_table(gains: Mapping[str, Any], names: tuple[str, ...], joints: int) ->
     for row, name in zip(table, names, strict=True):
         values = np.ravel(np.asarray(gains[name], float))
         if len(values) not in (1, joints):
-            raise InputError(
-                f"{name} has {len(values)} numbers; give one, or one for each of {joints} joints"
-            )
+            raise InputError(f"{name} has {len(values)} numbers; give one, or one for each of {joints} joints")
         if not (np.isfinite(values) & (values >= 0)).all():
             raise InputError(f"{name} must be finite and not negative")
         row[:] = values

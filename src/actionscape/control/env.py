@@ -46,15 +46,13 @@ class ControlledEnv(gymnasium.Env):
         if self._upstream:
             self.metadata, self.render_mode = self._upstream.metadata, self._upstream.render_mode
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:
         if options:
             raise InputError("reset takes no options")
         super().reset(seed=seed)
         self.simulator.reset(seed)
         self._running = True
-        return self.simulator.observation[0].copy(), self.simulator.info
+        return self.simulator.observation[0].copy(), {**self.simulator.info}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
         if not self._running:

@@ -32,15 +32,13 @@ class Tracking:
     def mean_error(self) -> np.ndarray:
         """[candidate, joint]. An unstable candidate gets a huge, finite error."""
         error = np.nan_to_num(np.abs(self.error).mean(axis=(0, 2)), nan=1e9, posinf=1e9)
-        return np.where(self.diverged.any(axis=1)[:, None], 1e9, error)
+        return np.where(self.diverged.any(axis=1, keepdims=True), 1e9, error)
 
 
 class Bench:
     """Runs a population of gains through the same starts and targets."""
 
-    def __init__(
-        self, simulator: Simulator, control: Control, candidates: int, trials: int, purpose: str
-    ) -> None:
+    def __init__(self, simulator: Simulator, control: Control, candidates: int, trials: int, purpose: str) -> None:
         self.law = laws.find_law(control.mode)
         self.rig = simulator.rig(candidates * trials)
         any_gains = dict.fromkeys(self.law.gain_names, 1.0)
@@ -74,9 +72,7 @@ class Bench:
             control[step] = self.rig.control
         saturated = (control <= joints["min_control"]) | (control >= joints["max_control"])
         shape = (self.steps, self.candidates, self.trials, -1)
-        return Tracking(
-            error.reshape(shape), saturated.reshape(shape), self.rig.diverged().reshape(shape[1:3])
-        )
+        return Tracking(error.reshape(shape), saturated.reshape(shape), self.rig.diverged().reshape(shape[1:3]))
 
     def initial_error(self) -> np.ndarray:
         """[trial, joint]"""
@@ -145,10 +141,7 @@ def tune_gains(
         if costs.min() < lowest:
             best, lowest = candidates[costs.argmin()], costs.min()
     bar.close()
-    return {
-        name: [float(f"{gain:.4g}") for gain in row]
-        for name, row in zip(law.gain_names, 10.0**best, strict=True)
-    }
+    return {name: [float(f"{gain:.4g}") for gain in row] for name, row in zip(law.gain_names, 10.0**best, strict=True)}
 
 
 def assess_gains(simulator: Simulator, control: Control) -> dict:

@@ -25,13 +25,9 @@ def behaviour(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
         for axes, (measure, name) in zip(row, _MEASURES.items(), strict=True):
             for one in group:
                 steps, values = one.gradients["step"].mean(axis=0), one.gradients[f"behaviour/{measure}"]
-                frames.append(
-                    style.band(axes, one, steps, values, "step", marker=".").assign(measure=measure)
-                )
+                frames.append(style.band(axes, one, steps, values, "step", marker=".").assign(measure=measure))
             if not any(np.isfinite(one.gradients[f"behaviour/{measure}"]).any() for one in group):
-                axes.text(
-                    0.5, 0.5, "not defined\nfor this task", ha="center", va="center", transform=axes.transAxes
-                )
+                axes.text(0.5, 0.5, "not defined\nfor this task", ha="center", va="center", transform=axes.transAxes)
                 axes.set_xticks([])
             else:
                 style.count_axis(axes, "environment steps")

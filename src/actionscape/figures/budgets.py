@@ -30,9 +30,7 @@ def describe_budget(study: str, series: list[Series]) -> str:
         parts.append(f"large batches of {_span(large)} (paper: 100,000)")
     if budgets := [one.settings["landscapes"]["landscape"] for one in having("landscapes")]:
         samples = _span(count for b in budgets for count in (b["samples"], b["loss_samples"]) if count)
-        parts.append(
-            f"grid of {_span(b['grid'] for b in budgets)}, {samples} samples a point (paper: 31, 200,000)"
-        )
+        parts.append(f"grid of {_span(b['grid'] for b in budgets)}, {samples} samples a point (paper: 31, 200,000)")
     if analysed := having("gradients"):
         used = _span(count for one in analysed for count in one.gradients["samples"].flat)
         parts.append(f"{_seeds(analysed, 'gradients')}, references of {used} samples (paper: 10, 10,000,000)")

@@ -61,9 +61,7 @@ class StoredEvidence:
         return self._per_seed(self._find(task, mode, "runs").learning["curve"].max(axis=1))
 
     def roughness(self, task: str, mode: str) -> np.ndarray:
-        return self._per_seed(
-            np.array([curves.roughness(c) for c in self._find(task, mode, "runs").learning["curve"]])
-        )
+        return self._per_seed(np.array([curves.roughness(c) for c in self._find(task, mode, "runs").learning["curve"]]))
 
     def ruggedness(self, task: str, mode: str, term: str) -> np.ndarray:
         values = self._with_surfaces(task, mode, term).ruggedness(term)
@@ -72,9 +70,7 @@ class StoredEvidence:
     def agreement(self, task: str, mode: str, term: str) -> np.ndarray:
         """Surfaces are pooled over modes and tasks, so one seed of each is enough."""
         one = self._with_surfaces(task, mode, "return", term)
-        pairs = (
-            (height(a, "return").ravel(), height(a, term).ravel()) for a in one.landscapes if "return" in a
-        )
+        pairs = ((height(a, "return").ravel(), height(a, term).ravel()) for a in one.landscapes if "return" in a)
         values = np.array([stats.spearmanr(*pair, nan_policy="omit").statistic for pair in pairs])
         self.seeds.append(len(values))
         return values
@@ -111,17 +107,10 @@ class StoredEvidence:
             )
         return one
 
-    def _find(
-        self, task: str, mode: str, stage: str, roles: tuple[str, ...] = ("main", "published_gains")
-    ) -> Series:
+    def _find(self, task: str, mode: str, stage: str, roles: tuple[str, ...] = ("main", "published_gains")) -> Series:
         for one in self._series:
             has_the_gains = self._source is None or one.gains_source in (None, self._source)
-            if (
-                (one.task, one.base) == (task, mode)
-                and one.role in roles
-                and has_the_gains
-                and one.files[stage]
-            ):
+            if (one.task, one.base) == (task, mode) and one.role in roles and has_the_gains and one.files[stage]:
                 self.used.append(one)
                 if one.role != "large_batch":
                     self._need(one.unit, one.training[one.unit])
@@ -154,9 +143,7 @@ def _rows(claim: Claim, series: list[Series], departures: dict[str, list[str]]) 
             except NotRunError:
                 checks, shortfalls = [], ["not part of this study"]
             gains = (
-                source
-                or " and ".join(sorted({one.gains_source for one in seen.used if one.gains_source}))
-                or "none"
+                source or " and ".join(sorted({one.gains_source for one in seen.used if one.gains_source})) or "none"
             )
             deciding = deciding_check(checks) if checks else None
             value, low, high = deciding.estimate if deciding else (np.nan,) * 3
@@ -173,7 +160,5 @@ def _rows(claim: Claim, series: list[Series], departures: dict[str, list[str]]) 
                 "must_be": deciding and deciding.requirement,
                 "seeds": min(seen.seeds) if checks else 0,
                 "note": "; ".join([*shortfalls, *sorted(seen.notes)]),
-                "all_checks": "; ".join(
-                    "{}: {:.3g} [{:.3g}, {:.3g}]".format(c.statistic, *c.estimate) for c in checks
-                ),
+                "all_checks": "; ".join("{}: {:.3g} [{:.3g}, {:.3g}]".format(c.statistic, *c.estimate) for c in checks),
             }

@@ -87,15 +87,13 @@ def curves_with_seeds(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     for (left, right), (task, group) in zip(grid, tasks.items(), strict=True):
         frames += [style.band(left, one, one.learning["x"], one.learning["curve"], "x") for one in group]
         finals = style.joined(
-            pd.DataFrame(
-                {"task": task, "mode": one.label, "final_return": one.learning["final"]}
-            ).reset_index(names="seed")
+            pd.DataFrame({"task": task, "mode": one.label, "final_return": one.learning["final"]}).reset_index(
+                names="seed"
+            )
             for one in group
         )
         palette = {one.label: style.colour(one) for one in group}
-        sns.swarmplot(
-            finals, x="mode", y="final_return", hue="mode", palette=palette, size=4, legend=False, ax=right
-        )
+        sns.swarmplot(finals, x="mode", y="final_return", hue="mode", palette=palette, size=4, legend=False, ax=right)
         frames.append(finals)
         left.set(title=task, ylabel="episode return")
         right.set(title="final return of each seed", xlabel="")

@@ -1,5 +1,7 @@
 """The controllers: their step responses, and what their gains do to learning."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -23,10 +25,9 @@ def step_responses(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
             for joint, values in enumerate(response["joints"]):
                 seconds = response["timestep"] * np.arange(len(values))
                 label = None if joint else f"{one.gains_source}: error {one.gains['error']:.2f}"
-                look = style.line_style(one) | {"label": label, "linewidth": 0.9}
-                axes.plot(
-                    seconds, values, **look | ({} if one.role == "main" else {"color": "0.45", "zorder": 1})
-                )
+                look: dict[str, Any] = style.line_style(one) | {"label": label, "linewidth": 0.9}
+                look |= {} if one.role == "main" else {"color": "0.45", "zorder": 1}
+                axes.plot(seconds, values, **look)
                 numbers = {"joint": joint, "seconds": seconds, "response": values}
                 frames.append(pd.DataFrame({"task": task, "mode": one.label} | numbers))
         axes.axhline(1, color="0.2", linewidth=0.6, linestyle=":")
@@ -68,9 +69,7 @@ def gain_sweep_table(series: list[Series]) -> pd.DataFrame:
 
 def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     table, tasks = gain_sweep_table(series), by_task(series)
-    lowest = (
-        table.query("gains == 'tuned'").groupby(["task", "mode"])["tracking_error"].min().rename("lowest")
-    )
+    lowest = table.query("gains == 'tuned'").groupby(["task", "mode"])["tracking_error"].min().rename("lowest")
     table["relative_error"] = table["tracking_error"] / table.join(lowest, on=["task", "mode"])["lowest"]
     columns = {
         "final_return": "final return",

@@ -26,9 +26,7 @@ def gradient_quality(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
                 steps = one.gradients["step"].mean(axis=0)
                 frame = style.band(axes, one, steps, one.gradients[f"cosine/{term}"], "step")
                 unreliable = (~(one.gradients[f"reliability_low/{term}"] > RELIABLE)).mean(axis=0)
-                mark_unreliable(
-                    axes, steps[unreliable >= 0.5], frame["mean"][unreliable >= 0.5], style.colour(one)
-                )
+                mark_unreliable(axes, steps[unreliable >= 0.5], frame["mean"][unreliable >= 0.5], style.colour(one))
                 frames.append(frame.assign(term=term, share_unreliable=unreliable))
             axes.set_title(f"{task}: {name}")
             style.count_axis(axes, "environment steps")
@@ -40,9 +38,7 @@ def gradient_quality(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
 
 
 def mark_unreliable(axes: Axes, x: object, y: object, colour: str, label: str | None = None) -> None:
-    axes.plot(
-        x, y, "o", color=colour, markerfacecolor="white", markersize=3.5, markeredgewidth=0.8, label=label
-    )  # type: ignore[arg-type]
+    axes.plot(x, y, "o", color=colour, markerfacecolor="white", markersize=3.5, markeredgewidth=0.8, label=label)  # type: ignore[arg-type]
 
 
 def cosine_by_batch_size(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
@@ -57,9 +53,7 @@ def cosine_by_batch_size(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
                     one.gradients["batch_sizes"][0, 0],
                     one.gradients[f"batch_cosine/{term}"][:, -1],
                 )
-                frames.append(
-                    style.band(axes, one, sizes, cosines, "batch_size", marker=".").assign(term=term)
-                )
+                frames.append(style.band(axes, one, sizes, cosines, "batch_size", marker=".").assign(term=term))
             _batch_axis(axes, sizes, f"{task}: {name}")
         row[0].set_ylabel("mean cosine")
     style.shared_legend(figure)

@@ -34,9 +34,7 @@ def report(
 
     main = {(one.task, one.label) for one in series if one.role == "main"}
     claims = table("claims").fillna({"term": "", "note": ""})
-    pictures = {
-        figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures
-    }
+    pictures = {figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures}
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     page = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     page.filters["number"] = lambda value: f"{value:.4g}".replace("-", "−") if np.isfinite(value) else "–"
@@ -54,18 +52,14 @@ def report(
     )
 
 
-def answers(
-    performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str, str]]
-) -> list[dict[str, Any]]:
+def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str, str]]) -> list[dict[str, Any]]:
     """For each task, its modes from best to worst, and how surely the best beats its closest rival."""
     found = []
     listed = performance[[key in main for key in zip(performance["task"], performance["mode"], strict=True)]]
     for task, modes in listed.groupby("task", sort=False):
         ranked = modes.sort_values("final_return", ascending=False)
         best = ranked["mode"].iloc[0]
-        rivals = pairs[
-            (pairs["task"] == task) & (pairs["mode"] == best) & pairs["other"].isin(ranked["mode"])
-        ]
+        rivals = pairs[(pairs["task"] == task) & (pairs["mode"] == best) & pairs["other"].isin(ranked["mode"])]
         closest = next(iter(rivals.sort_values(["probability_low", "probability"]).to_dict("records")), None)
         if closest is None:
             sureness = "the only mode"

@@ -59,7 +59,5 @@ def equal_skill_table(series: list[Series]) -> pd.DataFrame:
                 at_levels = [at_returns(returns, values, levels) for returns, values in runs]
                 seeds = np.array([np.nanmean(values) for values in at_levels if np.isfinite(values).any()])
                 labels = {"task": task, "mode": one.label, "measure": measure, "seeds": len(seeds)}
-                rows.append(
-                    labels | {"from_return": np.nan, "to_return": np.nan} | span | summary("value", seeds)
-                )
+                rows.append(labels | {"from_return": np.nan, "to_return": np.nan} | span | summary("value", seeds))
     return pd.DataFrame(rows)

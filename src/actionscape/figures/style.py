@@ -14,9 +14,7 @@ from matplotlib.ticker import EngFormatter
 from actionscape.figures.series import Series
 
 THEME = (
-    sns.axes_style(
-        "whitegrid", {"grid.color": "0.92", "axes.edgecolor": "0.6", "font.sans-serif": ["DejaVu Sans"]}
-    )
+    sns.axes_style("whitegrid", {"grid.color": "0.92", "axes.edgecolor": "0.6", "font.sans-serif": ["DejaVu Sans"]})
     | sns.plotting_context("paper", font_scale=0.95)
     | {"pdf.fonttype": 42, "axes.titlesize": 9, "legend.frameon": False, "axes.formatter.useoffset": False}
 )
@@ -63,9 +61,7 @@ def wrapped_panels(count: int, columns: int = 3, **options: Any) -> tuple[Figure
 
 def shared_legend(figure: Figure) -> None:
     entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     columns = max(1, min(len(entries), int(figure.get_figwidth() / 1.6)))
     figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
@@ -78,9 +74,7 @@ def count_axis(axes: Axes, label: str) -> None:
     axes.locator_params("x", nbins=5)
 
 
-def band(
-    axes: Axes, series: Series, x: np.ndarray, values: np.ndarray, x_name: str, **style: Any
-) -> pd.DataFrame:
+def band(axes: Axes, series: Series, x: np.ndarray, values: np.ndarray, x_name: str, **style: Any) -> pd.DataFrame:
     """Draw the mean and the standard deviation over seeds of `values` [seed, x], and return those numbers."""
     with warnings.catch_warnings():
         # One seed has no deviation, and a measure may not exist for a task.

@@ -40,15 +40,12 @@ def pairs_table(series: list[Series]) -> pd.DataFrame:
         for task, group in by_task(series).items()
         for one, other in permutations(group, 2)
     ]
-    return pd.DataFrame(
-        rows, columns=["task", "mode", "other", "probability", "probability_low", "probability_high"]
-    )
+    return pd.DataFrame(rows, columns=["task", "mode", "other", "probability", "probability_low", "probability_high"])
 
 
 def ruggedness_table(series: list[Series]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"task": one.task, "mode": one.label, "surface": surface, "seeds": len(seeds)}
-        | summary("ruggedness", seeds)
+        {"task": one.task, "mode": one.label, "surface": surface, "seeds": len(seeds)} | summary("ruggedness", seeds)
         for one in series
         for surface in SURFACES
         if len(seeds := one.ruggedness(surface))

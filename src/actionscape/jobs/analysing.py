@@ -52,6 +52,4 @@ def analyse_run(job: dict[str, Any], run_path: str, part_paths: list[str], outpu
         except DivergedError as cause:
             raise DivergedError(f"{job['name']}: {cause}") from cause
     seconds = time.perf_counter() - start
-    hdf5.write(
-        output, Header(job["settings"], job["digest"], source=run.fingerprint, seconds=seconds), arrays
-    )
+    hdf5.write(output, Header(job["settings"], job["digest"], source=run.fingerprint, seconds=seconds), arrays)

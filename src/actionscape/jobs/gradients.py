@@ -24,9 +24,7 @@ def compute(run: Run, settings: dict[str, Any], part: tuple[int, int]) -> Arrays
             step = int(run.steps[index])
             try:
                 rows.append(
-                    gradients.measure_checkpoint(
-                        run.sampler, run.agent_at(index), settings["seed"], step, **budget
-                    )
+                    gradients.measure_checkpoint(run.sampler, run.agent_at(index), settings["seed"], step, **budget)
                 )
             except DivergedError as cause:
                 raise DivergedError(f"at the checkpoint of step {step}, {cause}") from cause

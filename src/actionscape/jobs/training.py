@@ -43,9 +43,7 @@ class Recorder(EpisodeCallback):
         self._gradient_steps = 0
 
     def _on_rollout_start(self) -> None:
-        done = min(
-            len(self.episodes["step"]) if self.counts_episodes else self.model.num_timesteps, self.length
-        )
+        done = min(len(self.episodes["step"]) if self.counts_episodes else self.model.num_timesteps, self.length)
         self.bar.update(done - self.bar.n)
         self._gradient_steps = sb3_bridge.gradient_steps(self.model)
         if (passed := done * self.wanted // self.length) > self._passed:
@@ -72,9 +70,7 @@ class Recorder(EpisodeCallback):
         self.bar.close()
 
     def arrays(self) -> dict[str, np.ndarray]:
-        checkpoints = {
-            name: np.array([kept[name] for kept in self.checkpoints]) for name in self.checkpoints[0]
-        }
+        checkpoints = {name: np.array([kept[name] for kept in self.checkpoints]) for name in self.checkpoints[0]}
         return {
             **{f"episodes/{name}": np.asarray(column) for name, column in self.episodes.items()},
             **{f"checkpoints/{name}": values for name, values in checkpoints.items()},
@@ -98,9 +94,7 @@ def train_agent(job: dict[str, Any], gains_path: str, output: str) -> None:
         # Stock SB3 meets a NaN as a ValueError from torch.
         if isinstance(cause, ValueError) and "nan" not in str(cause):
             raise
-        raise DivergedError(
-            f"{job['name']}, step {model.num_timesteps}: {str(cause).splitlines()[0]}"
-        ) from cause
+        raise DivergedError(f"{job['name']}, step {model.num_timesteps}: {str(cause).splitlines()[0]}") from cause
     details = {"agent": sb3_bridge.describe(model, model.get_vec_normalize_env()), "gains": gains}
     source, seconds = gains_store.read_header(gains_path).fingerprint, time.perf_counter() - start
     hdf5.write(

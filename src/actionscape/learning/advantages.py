@@ -21,7 +21,7 @@ def estimate_advantages(
     """
     advantages = np.empty_like(values)
     for copy in range(values.shape[1]):
-        next_value, advantage = np.float64(last_values[copy]), 0.0
+        next_value, advantage = float(last_values[copy]), 0.0
         for step in range(len(values) - 1, -1, -1):
             if ends[step, copy]:
                 next_value = advantage = 0.0

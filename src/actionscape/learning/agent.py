@@ -29,7 +29,9 @@ class Agent:
     @classmethod
     def from_checkpoint(cls, description: Mapping[str, Any], checkpoint: Mapping[str, np.ndarray]) -> "Agent":
         """From what `sb3_bridge.describe` and `sb3_bridge.snapshot` return, or a run file holds."""
-        shape = {key: tuple(v) if isinstance(v, list) else v for key, v in description["network"].items()}
+        shape: dict[str, Any] = {
+            key: tuple(v) if isinstance(v, list) else v for key, v in description["network"].items()
+        }
         network = Network(**shape)
         observation_scaling, reward_scaling = no_scaling(network.observations), (1.0, math.inf)
         normalize = description["normalize"] or {}
@@ -43,7 +45,7 @@ class Agent:
                 normalize["clip_reward"],
             )
         # The clip ranges may follow a schedule, so they belong to the checkpoint.
-        clip_ranges = {name: float(checkpoint[name]) for name in ("clip_range", "clip_range_vf")}
+        clip_ranges: dict[str, Any] = {name: float(checkpoint[name]) for name in ("clip_range", "clip_range_vf")}
         return cls(
             network,
             np.array(checkpoint["parameters"], np.float32),

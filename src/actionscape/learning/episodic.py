@@ -17,9 +17,7 @@ class EpisodicPPO(PPO):
     bootstraps = False
 
     def __init__(self, policy: Any, env: Any, max_episode_steps: int = 1000, **kwargs: Any) -> None:
-        super().__init__(
-            policy, env, n_steps=max_episode_steps, batch_size=max_episode_steps, gae_lambda=1.0, **kwargs
-        )
+        super().__init__(policy, env, n_steps=max_episode_steps, batch_size=max_episode_steps, gae_lambda=1.0, **kwargs)
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
         if obstacle := "several environments" if self.n_envs > 1 else training_obstacle(self):

@@ -87,9 +87,7 @@ def evaluate(
         log_probabilities(model.discrete, model.parameters, outputs, actions, log_probability)
         for row, sample in enumerate(block):
             advantage = (samples.advantages[sample] - shift) * scale
-            slope = _policy_term(
-                objective, log_probability[row], samples.log_probabilities[sample], advantage, totals
-            )
+            slope = _policy_term(objective, log_probability[row], samples.log_probabilities[sample], advantage, totals)
             by_log_probability[row] = slope / count
         by_entropy, by_outputs = -objective.ent_coef / count, output_gradient(model.actor, work, rows)
         totals[ENTROPY] += policy_gradients(
@@ -108,9 +106,7 @@ def evaluate(
         values = forward(model.critic, model.transposed, work, rows)
         by_values = output_gradient(model.critic, work, rows)
         for row, sample in enumerate(block):
-            slope = _value_term(
-                objective, values[row, 0], samples.values[sample], samples.returns[sample], totals
-            )
+            slope = _value_term(objective, values[row, 0], samples.values[sample], samples.returns[sample], totals)
             by_values[row, 0] = objective.vf_coef * slope / count
         if differentiate:
             backward(model.critic, model.parameters, work, rows, gradient)

@@ -26,9 +26,7 @@ def _tile(rows: int, vectors: int) -> Callable[..., None]:
     """The code for `rows` rows and `vectors` registers of the result. A tile of one register may be cut short."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list) -> None:
-        a, b, start, out = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in range(4)
-        )
+        a, b, start, out = (context.make_array(signature.args[i])(context, builder, arguments[i]) for i in range(4))
         row, column = arguments[4:]
         integer = row.type
 
@@ -62,9 +60,7 @@ def _tile(rows: int, vectors: int) -> Callable[..., None]:
         is_bias = builder.icmp_signed("==", builder.extract_value(start.shape, 0), integer(1))
         sums = [
             [
-                cgutils.alloca_once_value(
-                    builder, load(start, builder.select(is_bias, integer(0), i), vector)
-                )
+                cgutils.alloca_once_value(builder, load(start, builder.select(is_bias, integer(0), i), vector))
                 for vector in range(vectors)
             ]
             for i in out_rows
@@ -72,13 +68,9 @@ def _tile(rows: int, vectors: int) -> Callable[..., None]:
         with cgutils.for_range(builder, builder.extract_value(b.shape, 0)) as loop:
             right = [load(b, loop.index, vector) for vector in range(vectors)]
             for i, row_sums in zip(out_rows, sums, strict=True):
-                left = spread(
-                    builder.load(builder.bitcast(address(a, i, loop.index), ir.FloatType().as_pointer()))
-                )
+                left = spread(builder.load(builder.bitcast(address(a, i, loop.index), ir.FloatType().as_pointer())))
                 for factor, total in zip(right, row_sums, strict=True):
-                    builder.store(
-                        call(f"llvm.fmuladd.v{LANES}f32", _VECTOR, left, factor, builder.load(total)), total
-                    )
+                    builder.store(call(f"llvm.fmuladd.v{LANES}f32", _VECTOR, left, factor, builder.load(total)), total)
         for i, row_sums in zip(out_rows, sums, strict=True):
             for vector, total in enumerate(row_sums):
                 value, target = builder.load(total), register(out, i, vector)

@@ -52,9 +52,7 @@ class Network:
 
     def indices(self, table: np.ndarray) -> np.ndarray:
         """Where the weights and biases of the actor or the critic lie."""
-        return np.concatenate(
-            [np.arange(offset, offset + (fan_in + 1) * out) for offset, fan_in, out, _ in table]
-        )
+        return np.concatenate([np.arange(offset, offset + (fan_in + 1) * out) for offset, fan_in, out, _ in table])
 
     def workspace(self) -> np.ndarray:
         """Scratch rows for one block: the input, each layer's output, and three for the backward pass."""
@@ -72,10 +70,7 @@ class Network:
     def _tables(self) -> tuple[np.ndarray, np.ndarray]:
         nonlinear = ACTIVATIONS.index(self.activation)
         actor, critic = (
-            [
-                [0, fan_in, fan_out, nonlinear]
-                for fan_in, fan_out in pairwise((self.observations, *hidden, outputs))
-            ]
+            [[0, fan_in, fan_out, nonlinear] for fan_in, fan_out in pairwise((self.observations, *hidden, outputs))]
             for hidden, outputs in ((self.actor_hidden, self.outputs), (self.critic_hidden, 1))
         )
         actor[-1][ACTIVATION] = critic[-1][ACTIVATION] = LINEAR
@@ -115,8 +110,8 @@ def transpose_weights(actor: np.ndarray, critic: np.ndarray, parameters: np.ndar
 _F = np.float32
 # A minimax fit of tanh(x) / x on [0, 8.3] as a ratio of polynomials in x², good to float32 rounding.
 _TANH_LIMIT = _F(8.3)
-_P1, _P2, _P3, _P4 = _F([0.1342835318, 0.003552083184, 2.155527644e-05, 1.471138589e-08])
-_Q1, _Q2, _Q3, _Q4 = _F([0.4676168083, 0.02609112272, 0.0003378662592, 8.321272923e-07])
+_P1, _P2, _P3, _P4 = map(_F, (0.1342835318, 0.003552083184, 2.155527644e-05, 1.471138589e-08))
+_Q1, _Q2, _Q3, _Q4 = map(_F, (0.4676168083, 0.02609112272, 0.0003378662592, 8.321272923e-07))
 
 
 @inner
@@ -155,9 +150,7 @@ def output_gradient(table: np.ndarray, work: np.ndarray, rows: int) -> np.ndarra
 
 
 @inner
-def backward(
-    table: np.ndarray, parameters: np.ndarray, work: np.ndarray, rows: int, gradient: np.ndarray
-) -> None:
+def backward(table: np.ndarray, parameters: np.ndarray, work: np.ndarray, rows: int, gradient: np.ndarray) -> None:
     """Add the gradient of the block that has just gone through `forward`."""
     # The third row from the end stays zero.
     above, below, zeros = work[-1], work[-2], work[-3]

@@ -13,11 +13,7 @@ _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
 def draw_noise(network: Network, rng: np.random.Generator, steps: int, episodes: int) -> np.ndarray:
     """All the chance in acting, as [step, episode, output]. The largest logit plus Gumbel noise is a sample."""
     shape = (steps, episodes, network.outputs)
-    return (
-        rng.gumbel(size=shape).astype(np.float32)
-        if network.discrete
-        else rng.standard_normal(shape, np.float32)
-    )
+    return rng.gumbel(size=shape).astype(np.float32) if network.discrete else rng.standard_normal(shape, np.float32)
 
 
 def no_scaling(observations: int) -> np.ndarray:

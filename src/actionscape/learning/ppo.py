@@ -32,9 +32,7 @@ class PPO(stable_baselines3.PPO):
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> tuple[int, BaseCallback]:
         if obstacle := sb3_bridge.training_obstacle(self):
-            logging.getLogger(__name__).warning(
-                "Training on stock SB3: the fused path does not cover %s.", obstacle
-            )
+            logging.getLogger(__name__).warning("Training on stock SB3: the fused path does not cover %s.", obstacle)
         return super()._setup_learn(*args, **kwargs)
 
     def collect_rollouts(
@@ -55,18 +53,14 @@ class PPO(stable_baselines3.PPO):
             return super().train()
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        model = loss.bind(
-            sb3_bridge.network_of(self), sb3_bridge.share_vector(list(self.policy.parameters()))
-        )
+        model = loss.bind(sb3_bridge.network_of(self), sb3_bridge.share_vector(list(self.policy.parameters())))
         objective, adam, samples = sb3_bridge.objective_of(self), sb3_bridge.share_adam(self), self._samples()
         max_kl = math.inf if self.target_kl is None else 1.5 * self.target_kl
         epochs = []
         for epoch in range(self.n_epochs):
             # The same call as SB3's buffer makes, so the same seed gives the same minibatches.
             order = np.random.permutation(len(samples.values))
-            epochs.append(
-                run_epoch(model, objective, adam, samples, order, self.batch_size or len(order), max_kl)
-            )
+            epochs.append(run_epoch(model, objective, adam, samples, order, self.batch_size or len(order), max_kl))
             self._n_updates += 1
             if (divergence := epochs[-1][-1, loss.APPROXIMATE_KL]) > max_kl:
                 if self.verbose >= 1:
@@ -90,14 +84,10 @@ class PPO(stable_baselines3.PPO):
         count = buffer.size() * buffer.n_envs
         # SB3 numbers the samples copy by copy. Its `get` leaves them that way, if a callback has called it.
         observations, actions, *numbers = (
-            np.ascontiguousarray(
-                array if buffer.generator_ready else array[: buffer.size()].swapaxes(0, 1), np.float32
-            )
+            np.ascontiguousarray(array if buffer.generator_ready else array[: buffer.size()].swapaxes(0, 1), np.float32)
             for array in arrays
         )
-        return loss.Samples(
-            observations.reshape(count, -1), actions.reshape(count, -1), *map(np.ravel, numbers)
-        )
+        return loss.Samples(observations.reshape(count, -1), actions.reshape(count, -1), *map(np.ravel, numbers))
 
     def _record(
         self, epochs: list[np.ndarray], model: loss.Model, objective: loss.Objective, samples: loss.Samples

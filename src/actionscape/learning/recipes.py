@@ -24,13 +24,11 @@ def build_model(setup: Setup, training: Mapping[str, Any], seed: int) -> stable_
         env = LockstepEnv(setup, copies)
     else:
         env = DummyVecEnv([lambda: Monitor(first), *[lambda: Monitor(ControlledEnv(setup))] * (copies - 1)])
-    arguments = _sb3_arguments(training["ppo"]) | {"seed": seed, "device": "cpu"}
+    arguments = _sb3_arguments({**training["ppo"], "seed": seed, "device": "cpu"})
     if training["normalize"]:
         env = VecNormalize(env, gamma=arguments["gamma"], **training["normalize"])
     if training["algorithm"] == "ppo":
-        return (PPO if training["engine"] == "fused" else stable_baselines3.PPO)(
-            "MlpPolicy", env, **arguments
-        )
+        return (PPO if training["engine"] == "fused" else stable_baselines3.PPO)("MlpPolicy", env, **arguments)
     learner = VPG if training["algorithm"] == "vpg" else EpisodicPPO
     # SB3 refuses a rollout of one step.
     return learner("MlpPolicy", env, max(first.simulator.horizon, 2), **arguments)

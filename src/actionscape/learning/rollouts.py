@@ -30,9 +30,7 @@ class EpisodeCallback(BaseCallback):
 class Rollout:
     """Fills a rollout buffer once."""
 
-    def __init__(
-        self, learner: PPO, env: VecEnv, callback: BaseCallback, buffer: RolloutBuffer, steps: int
-    ) -> None:
+    def __init__(self, learner: PPO, env: VecEnv, callback: BaseCallback, buffer: RolloutBuffer, steps: int) -> None:
         self.learner, self.env, self.callback, self.buffer, self.steps = learner, env, callback, buffer, steps
         self.bootstraps = getattr(learner, "bootstraps", True)
         network = network_of(learner)
@@ -99,7 +97,7 @@ class Rollout:
         new_obs, rewards, dones, infos = self.env.step(clipped_actions)
         learner.num_timesteps += self.env.num_envs
 
-        self.step_locals = {"new_obs": new_obs, "rewards": rewards, "dones": dones, "infos": infos}
+        self.step_locals: dict[str, Any] = {"new_obs": new_obs, "rewards": rewards, "dones": dones, "infos": infos}
         if self.is_watched:
             self.step_locals |= self._further_locals(step, clipped_actions)
         self.callback.update_locals(self.step_locals)
@@ -114,7 +112,7 @@ class Rollout:
         if self.is_watched:
             values, log_probs = self.step_locals["values"], self.step_locals["log_probs"]
             self._fill_buffer(step, step + 1, values.numpy(), log_probs.numpy())
-        learner._last_obs, learner._last_episode_starts = new_obs, dones
+        learner._last_obs, learner._last_episode_starts = new_obs, dones  # type: ignore[assignment]
         return True
 
     def _as_actions(self, rows: np.ndarray) -> np.ndarray:
@@ -167,9 +165,7 @@ class Rollout:
             observations, actions = (
                 rows[:steps].reshape(-1, rows.shape[2]) for rows in (self.observations, self.actions)
             )
-            self._fill_buffer(
-                0, steps, self.values_of(observations), self.log_probabilities_of(observations, actions)
-            )
+            self._fill_buffer(0, steps, self.values_of(observations), self.log_probabilities_of(observations, actions))
         self.seen[...] = self.step_locals["new_obs"].reshape(self.seen.shape)
         last_values = self.values_of(self.seen)
         discounts = float(buffer.gamma), float(buffer.gae_lambda)

@@ -75,18 +75,14 @@ class Sampler:
         count = -(-episodes // self.simulator.copies)
         return ((episodes + wave) // count for wave in range(count))
 
-    def discounted_returns(
-        self, agent: Agent, parameters: np.ndarray, episodes: int, seed: int
-    ) -> np.ndarray:
+    def discounted_returns(self, agent: Agent, parameters: np.ndarray, episodes: int, seed: int) -> np.ndarray:
         """[row of `parameters`, episode], all rows from the same starts and noise. NaN where the physics failed."""
         transposed = np.array([agent.network.transposed(row) for row in parameters])
         rewards, _, _ = self._run(agent, transposed, episodes, seed, keep=False)
         copies = rewards.shape[1]
         played = np.arange(len(rewards))[:, None] < self.simulator.length[:copies]
         returns = (np.where(played, rewards, 0) * agent.gamma ** np.arange(len(rewards))[:, None]).sum(axis=0)
-        return np.where(self.simulator.diverged()[:copies], np.nan, returns).reshape(
-            len(parameters), episodes
-        )
+        return np.where(self.simulator.diverged()[:copies], np.nan, returns).reshape(len(parameters), episodes)
 
     def collect(
         self, agent: Agent, episodes: int, rng: np.random.Generator, columns: np.ndarray | None = None
@@ -97,9 +93,7 @@ class Sampler:
         *samples, lengths, returns, states = map(np.concatenate, zip(*waves, strict=True))
         return Episodes(Samples(*samples), lengths, returns, states)
 
-    def _collect_wave(
-        self, agent: Agent, episodes: int, seed: int, columns: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
+    def _collect_wave(self, agent: Agent, episodes: int, seed: int, columns: np.ndarray) -> tuple[np.ndarray, ...]:
         simulator, model = self.simulator, bind(agent.network, agent.parameters)
         states = np.empty((simulator.horizon, episodes, len(columns)), np.float32)
 

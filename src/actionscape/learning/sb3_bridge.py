@@ -31,9 +31,7 @@ def policy_obstacle(model: PPO) -> str | None:
         f"activation_fn={policy.activation_fn.__name__}": policy.activation_fn not in _ACTIVATIONS,
         "features_extractor_class": type(policy.features_extractor) is not FlattenExtractor,
         "rollout_buffer_class": type(model.rollout_buffer) is not RolloutBuffer,
-        f"the action space {model.action_space}": not isinstance(
-            model.action_space, spaces.Box | spaces.Discrete
-        ),
+        f"the action space {model.action_space}": not isinstance(model.action_space, spaces.Box | spaces.Discrete),
         f"the observation space {observations}": not isinstance(observations, spaces.Box)
         or (observations.dtype == np.uint8 and len(observations.shape) > 1),
     }
@@ -62,9 +60,7 @@ def network_of(model: PPO) -> Network:
     )
     discrete = isinstance(model.action_space, spaces.Discrete)
     outputs = int(policy.action_net.out_features)  # type: ignore[arg-type]
-    return Network(
-        int(policy.features_dim), outputs, discrete, actor, critic, _ACTIVATIONS[policy.activation_fn]
-    )
+    return Network(int(policy.features_dim), outputs, discrete, actor, critic, _ACTIVATIONS[policy.activation_fn])
 
 
 def objective_of(model: PPO) -> Objective:
@@ -110,7 +106,7 @@ def store_adam_steps(model: PPO, adam: Adam) -> None:
 
 
 def gradient_steps(model: PPO) -> int:
-    return int(next(iter(model.policy.optimizer.state.values()), {}).get("step", 0))
+    return next((int(state.get("step", 0)) for state in model.policy.optimizer.state.values()), 0)
 
 
 def describe(model: PPO, normalize: VecNormalize | None) -> dict[str, Any]:
@@ -137,9 +133,7 @@ def snapshot(model: PPO, normalize: VecNormalize | None) -> dict[str, Any]:
         "clip_range_vf": objective.clip_range_vf,
     }
     for name, statistics in _running_statistics(normalize).items():
-        checkpoint |= {
-            f"{name}_{part}": np.copy(getattr(statistics, part)) for part in ("mean", "var", "count")
-        }
+        checkpoint |= {f"{name}_{part}": np.copy(getattr(statistics, part)) for part in ("mean", "var", "count")}
     return checkpoint
 
 

@@ -36,9 +36,7 @@ class Header:
     #: The fingerprint of the result that this one was made from.
     source: str = ""
     seconds: float = 0.0
-    versions: dict[str, str] = field(
-        default_factory=lambda: {name: metadata.version(name) for name in PACKAGES}
-    )
+    versions: dict[str, str] = field(default_factory=lambda: {name: metadata.version(name) for name in PACKAGES})
     #: Further facts, particular to a kind of file.
     details: dict[str, Any] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION

@@ -38,7 +38,5 @@ def _read(path: str | Path) -> tuple[Header, dict[str, Any]]:
     except (yaml.YAMLError, AttributeError, KeyError, TypeError):
         raise damaged(path, "it is not a whole gains file") from None
     if header.fingerprint != digest_of(content):
-        raise InputError(
-            f"{path} was edited. Undo that or delete the file, and give your gains in the config."
-        )
+        raise InputError(f"{path} was edited. Undo that or delete the file, and give your gains in the config.")
     return header, content

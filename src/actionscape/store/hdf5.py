@@ -23,11 +23,9 @@ def write(path: str | Path, header: Header, arrays: Mapping[str, np.ndarray]) ->
     with h5py.File(content, "w") as file:
         for name in sorted(arrays):
             file[name] = arrays[name]
-            fingerprint.update(np.ascontiguousarray(arrays[name]))
+            fingerprint.update(np.ascontiguousarray(arrays[name]).data)
         for name, value in replace(header, fingerprint=fingerprint.hexdigest()[:16]).entries().items():
-            file.attrs[name] = (
-                json.dumps(value, sort_keys=True, default=str) if name in _JSON_ATTRIBUTES else value
-            )
+            file.attrs[name] = json.dumps(value, sort_keys=True, default=str) if name in _JSON_ATTRIBUTES else value
     write_atomically(path, content.getbuffer())
 
 
@@ -56,9 +54,7 @@ def _opened(path: str | Path) -> Iterator[tuple[h5py.File, Header]]:
             attributes = file.attrs.items()
             yield (
                 file,
-                Header.parse(
-                    path, {key: json.loads(v) if key in _JSON_ATTRIBUTES else v for key, v in attributes}
-                ),
+                Header.parse(path, {key: json.loads(v) if key in _JSON_ATTRIBUTES else v for key, v in attributes}),
             )
     except FileNotFoundError:
         raise

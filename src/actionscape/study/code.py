@@ -33,9 +33,7 @@ def code_digest(root: Path, module: str) -> str:
         if name in digests or name == "actionscape" or name.startswith(_BYSTANDERS):
             continue
         stem = root.joinpath(*name.split("."))
-        path = next(
-            (path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None
-        )
+        path = next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
         if parent := name.rpartition(".")[0]:
             waiting.append(parent)
         if path:
@@ -63,9 +61,7 @@ def _tokens(node: object) -> Iterator[str]:
         return
     if isinstance(node, ast.JoinedStr):
         # Python 3.12 pads some f-strings with empty text.
-        yield from _tokens(
-            ["f", *(part for part in node.values if getattr(part, "value", None) != ""), "end"]
-        )
+        yield from _tokens(["f", *(part for part in node.values if getattr(part, "value", None) != ""), "end"])
     elif isinstance(node, ast.Constant):
         yield repr(node.value)
     elif isinstance(node, ast.AST):

@@ -42,9 +42,7 @@ def resolve(config: Mapping[str, Any]) -> tuple[Study, list[Condition]]:
         _refuse_numbers_as_gains(entry, f"{where}.")
         added = _Entry(study, overlaid(shared, entry), where).conditions()
         if any(known.task_label.lower() == added[0].task_label.lower() for known in conditions):
-            raise InputError(
-                f"{where}: {added[0].task_label} is listed twice; merge the entries, or give one a label"
-            )
+            raise InputError(f"{where}: {added[0].task_label} is listed twice; merge the entries, or give one a label")
         conditions += added
     return study, conditions
 
@@ -82,9 +80,7 @@ class _Entry:
         short_name = self.task["name"].rpartition(":")[2]
         self.task_label = self.entry.label or re.sub(r"[^\w.+-]+", "_", short_name).lstrip("_.+-") or "task"
         if self.task["name"] in TASKS and self.entry.kwargs:
-            raise InputError(
-                f"{where}.kwargs: {short_name} takes none; name {TASKS[short_name].upstream} to pass some"
-            )
+            raise InputError(f"{where}.kwargs: {short_name} takes none; name {TASKS[short_name].upstream} to pass some")
 
     def conditions(self) -> list[Condition]:
         conditions = [self._condition(name, f"{self.where}.modes") for name in self.entry.modes]
@@ -110,10 +106,12 @@ class _Entry:
             raise InputError(f"{where}: {unknown('mode', name, labels.values())}")
         label = labels[name.lower()]
         own = self.study.variants.get(label)
-        where = (
-            f"variants.{label} on {self.task_label}" if own else f"{self.where} ({self.task_label}, {label})"
-        )
+        where = f"variants.{label} on {self.task_label}" if own else f"{self.where} ({self.task_label}, {label})"
         variant = validated(Variant, overlaid(self.inherited, own or {"mode": label}), where)
+        # Shared settings may be meant for the other variants.
+        for key in stages.MEANINGLESS[algorithm := variant.training.algorithm]:
+            if key in (((own or {}).get("training") or {}).get("ppo") or {}):
+                raise InputError(f"{where}: training.ppo.{key} has no meaning for {algorithm}")
         if not is_own_law(variant.mode):
             variant = variant.model_copy(update={"mode": variant.mode.lower()})
         return Condition(self.task_label, label, self.task, variant, "main", label, where)
@@ -126,9 +124,7 @@ class _Entry:
         gains = stages.gains_settings(base.variant)
         if not has_published_gains(self.task["name"], base.variant.mode) or gains["source"] != "tuned":
             return None
-        return self._derived(
-            base, "published", "published_gains", {"gains": {"source": "published", "scale": 1}}
-        )
+        return self._derived(base, "published", "published_gains", {"gains": {"source": "published", "scale": 1}})
 
     def _large_batch(self, base: Condition) -> Condition:
         budget, training = base.variant.large_batch, base.variant.training
@@ -136,18 +132,14 @@ class _Entry:
             raise InputError(f"{base.where}: large_batch needs the algorithm ppo")
         # As many copies as divide the batch and still finish an episode in each rollout.
         horizon = TASKS[self.task["name"]].horizon if self.task["name"] in TASKS else 1000
-        envs = max(
-            n for n in range(1, 65) if n == 1 or (budget.samples % n == 0 and budget.samples // n >= horizon)
-        )
+        envs = max(n for n in range(1, 65) if n == 1 or (budget.samples % n == 0 and budget.samples // n >= horizon))
         changes = {
             "steps": -(-budget.gradient_steps // training.ppo.n_epochs) * budget.samples,
             "envs": envs,
             "ppo": {"n_steps": budget.samples // envs, "batch_size": budget.samples},
         }
         seeds = min(base.variant.seeds, budget.seeds or base.variant.seeds)
-        return self._derived(
-            base, "large-batch", "large_batch", {"seeds": seeds, "analyses": [], "training": changes}
-        )
+        return self._derived(base, "large-batch", "large_batch", {"seeds": seeds, "analyses": [], "training": changes})
 
     def _sweep(self, name: str, existing: list[Condition]) -> list[Condition]:
         """The points that no other condition already stands at."""
@@ -157,18 +149,12 @@ class _Entry:
             raise InputError(f"{self.where}.gain_sweep.modes: {base.label} has no gains to sweep")
         short = {"seeds": min(base.variant.seeds, sweep.seeds or base.variant.seeds), "analyses": []}
         points = [
-            self._derived(
-                base, f"x{scale:g}", "gain_sweep", short | {"gains": {"source": "tuned", "scale": scale}}
-            )
+            self._derived(base, f"x{scale:g}", "gain_sweep", short | {"gains": {"source": "tuned", "scale": scale}})
             for scale in sorted({1.0, *sweep.scales})
         ]
         if published := self._published(base):
             points.append(self._derived(published, "published", "gain_sweep", short))
-        taken = [
-            stages.gains_settings(c.variant)
-            for c in existing
-            if c.base == base.label and c.role != "large_batch"
-        ]
+        taken = [stages.gains_settings(c.variant) for c in existing if c.base == base.label and c.role != "large_batch"]
         return [point for point in points if stages.gains_settings(point.variant) not in taken]
 
 
@@ -208,13 +194,9 @@ def _check(condition: Condition) -> None:
     if stages.gains_settings(variant).get("source") == "published":
         published_gains(task, variant.mode)
     if variant.mode == "native" and (variant.limit or variant.rate != "policy"):
-        raise InputError(
-            "mode native leaves the task's actions as they are, so it takes no limit and no rate"
-        )
+        raise InputError("mode native leaves the task's actions as they are, so it takes no limit and no rate")
     policy = variant.training.ppo.policy_kwargs
     obstacle = "use_sde" if variant.training.ppo.use_sde else None
-    obstacle = (
-        obstacle if policy.activation_fn in ("Tanh", "ReLU") else f"activation_fn: {policy.activation_fn}"
-    )
+    obstacle = obstacle if policy.activation_fn in ("Tanh", "ReLU") else f"activation_fn: {policy.activation_fn}"
     if obstacle and variant.analyses:
         raise InputError(f"the analyses cannot honour {obstacle}; to train with it, set analyses: []")

@@ -21,9 +21,7 @@ _START_UP_SECONDS = 30
 
 
 def seconds(stage: str, settings: dict[str, Any]) -> float:
-    step = _STEP.get(settings["task"]["name"], _UNKNOWN_STEP) * (
-        1.5 if settings["control"]["rate"] == "physics" else 1
-    )
+    step = _STEP.get(settings["task"]["name"], _UNKNOWN_STEP) * (1.5 if settings["control"]["rate"] == "physics" else 1)
     if stage == "gains":
         return 60 + settings["gains"].get("generations", 0) * step / 50
     training = settings["training"]
@@ -32,17 +30,13 @@ def seconds(stage: str, settings: dict[str, Any]) -> float:
     if stage == "runs":
         steps = training.get("steps") or 1000 * training["episodes"]
         ppo = training["ppo"]
-        is_stock = (
-            training["engine"] == "sb3" or ppo["use_sde"] or ppo["policy_kwargs"]["optimizer_class"] != "Adam"
-        )
+        is_stock = training["engine"] == "sb3" or ppo["use_sde"] or ppo["policy_kwargs"]["optimizer_class"] != "Adam"
         is_stock |= ppo["policy_kwargs"]["activation_fn"] not in ("Tanh", "ReLU")
         overhead = 400 if is_stock else 60 if training["normalize"] else 5
         microseconds = steps * (step + overhead + 3 * forward * ppo.get("n_epochs", 1))
     elif stage == "landscapes":
         budget = settings["landscape"]
-        microseconds = budget["grid"] ** 2 * (
-            budget["samples"] * (step + forward) + budget["loss_samples"] * forward
-        )
+        microseconds = budget["grid"] ** 2 * (budget["samples"] * (step + forward) + budget["loss_samples"] * forward)
     else:
         budget = settings["gradients"]
         microseconds = (budget["checkpoints"] + 1) * (budget["samples"] + 50_000) * (step + 6 * forward)
@@ -51,11 +45,7 @@ def seconds(stage: str, settings: dict[str, Any]) -> float:
 
 def parts(stage: str, settings: dict[str, Any], max_minutes: float) -> int:
     """A landscape splits between grid points, and a gradient analysis between checkpoints."""
-    units = (
-        settings["landscape"]["grid"] ** 2
-        if stage == "landscapes"
-        else settings["gradients"]["checkpoints"] + 1
-    )
+    units = settings["landscape"]["grid"] ** 2 if stage == "landscapes" else settings["gradients"]["checkpoints"] + 1
     units_per_part = max(1, int(60 * max_minutes / (seconds(stage, settings) / units)))
     return math.ceil(units / units_per_part)
 
@@ -72,9 +62,7 @@ def memory_mb(stage: str, settings: dict[str, Any], attempt: int) -> int:
         rollout = training["envs"] * training["ppo"].get("n_steps", 1000)
         # Episodes are kept until the end, and copied once for writing.
         megabytes += (
-            2000 * rollout
-            + 1.5 * training.get("steps", 0)
-            + 12 * _weights(training) * training["checkpoints"]
+            2000 * rollout + 1.5 * training.get("steps", 0) + 12 * _weights(training) * training["checkpoints"]
         ) / 1e6
     return attempt * math.ceil(megabytes)
 

@@ -31,21 +31,14 @@ class Display:
 
     @property
     def inputs(self) -> list[str]:
-        return [result.path for result in self._results] + [
-            path for other in self.shown for path in other.paths
-        ]
+        return [result.path for result in self._results] + [path for other in self.shown for path in other.paths]
 
     @cached_property
     def digest(self) -> str:
-        code = [
-            library_digest(f"figures.{module}")
-            for module in ("drawing", self.exhibit.function.partition(":")[0])
-        ]
+        code = [library_digest(f"figures.{module}") for module in ("drawing", self.exhibit.function.partition(":")[0])]
         if self.exhibit.kind == "report":
             code.append((LIBRARY / "actionscape/figures/report.html").read_text(encoding="utf-8"))
-        return digest_of(
-            [self._description(), code, [source.digest for source in (*self._results, *self.shown)]]
-        )
+        return digest_of([self._description(), code, [r.digest for r in self._results], [d.digest for d in self.shown]])
 
     @property
     def is_current(self) -> bool:
@@ -61,18 +54,10 @@ class Display:
 
     @property
     def _results(self) -> list[Result]:
-        return [
-            result
-            for c in self.exhibit.conditions
-            for results in self._stages(c).values()
-            for result in results
-        ]
+        return [result for c in self.exhibit.conditions for results in self._stages(c).values() for result in results]
 
     def _stages(self, condition: Condition) -> dict[str, list[Result]]:
-        return {
-            stage: self.plan.stages[condition.task_label, condition.label][stage]
-            for stage in self.exhibit.stages
-        }
+        return {stage: self.plan.stages[condition.task_label, condition.label][stage] for stage in self.exhibit.stages}
 
     def _description(self) -> dict[str, Any]:
         exhibit, everything = self.exhibit, self.plan.conditions
@@ -85,13 +70,10 @@ class Display:
                 "base": condition.base,
                 "variant_number": variants.index(condition.base) if condition.base in variants else None,
                 "files": {
-                    stage: [result.path for result in results]
-                    for stage, results in self._stages(condition).items()
+                    stage: [result.path for result in results] for stage, results in self._stages(condition).items()
                 },
                 "settings": {
-                    stage: results[0].settings
-                    for stage, results in self._stages(condition).items()
-                    if results
+                    stage: results[0].settings for stage, results in self._stages(condition).items() if results
                 },
             }
             for condition in exhibit.conditions

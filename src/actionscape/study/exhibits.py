@@ -45,11 +45,7 @@ def _in_role(conditions: list[Condition], *roles: str) -> list[Condition]:
 
 def _large_batches(conditions: list[Condition]) -> list[Condition]:
     tasks = {condition.task_label for condition in _in_role(conditions, "large_batch")}
-    return [
-        condition
-        for condition in _in_role(conditions, "main", "large_batch")
-        if condition.task_label in tasks
-    ]
+    return [condition for condition in _in_role(conditions, "main", "large_batch") if condition.task_label in tasks]
 
 
 def _swept(conditions: list[Condition]) -> list[Condition]:
@@ -89,9 +85,7 @@ def _general(conditions: list[Condition]) -> list[Exhibit]:
         ),
         Exhibit("step-responses", "The controllers", "gains:step_responses", GAINS, controllers),
         Exhibit("gain-sweep", "Do the gains decide?", "gains:gain_sweep", GAINS + RUNS, _swept(conditions)),
-        Exhibit(
-            "large-batches", "Large batches", "curves:against_gradient_steps", RUNS, others_with_large_batches
-        ),
+        Exhibit("large-batches", "Large batches", "curves:against_gradient_steps", RUNS, others_with_large_batches),
     ]
 
 
@@ -115,21 +109,15 @@ def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
 
     def surfaces(number: int, *tasks: str) -> Exhibit:
         title = f"First paper, Figure {number}: surfaces of {' and '.join(tasks)}"
-        return Exhibit(
-            f"fig{number}", title, "surfaces:return_and_loss", LANDSCAPES, of(*tasks, analysis="landscape")
-        )
+        return Exhibit(f"fig{number}", title, "surfaces:return_and_loss", LANDSCAPES, of(*tasks, analysis="landscape"))
 
     def quality(number: int, *tasks: str) -> Exhibit:
         title = f"First paper, Figure {number}: gradient quality"
-        return Exhibit(
-            f"fig{number}", title, "gradients:gradient_quality", GRADIENTS, of(*tasks, analysis="gradients")
-        )
+        return Exhibit(f"fig{number}", title, "gradients:gradient_quality", GRADIENTS, of(*tasks, analysis="gradients"))
 
     joint_space = _exactly(conditions, {"joint-reacher": (*THREE, "ideal_position")})
     return [
-        Exhibit(
-            "fig1", "First paper, Figure 1: learning curves", "curves:learning_curves", RUNS, of(*PAPER_MODES)
-        ),
+        Exhibit("fig1", "First paper, Figure 1: learning curves", "curves:learning_curves", RUNS, of(*PAPER_MODES)),
         surfaces(2, "reacher", "walker-walk"),
         quality(3, "reacher", "walker-walk"),
         surfaces(4, "pendulum"),
@@ -182,9 +170,7 @@ def _second_paper(conditions: list[Condition]) -> list[Exhibit]:
 def _tables(conditions: list[Condition]) -> list[Exhibit]:
     compared = _in_role(conditions, "main", "published_gains")
     analysed = _with("gradients", compared)
-    judged = [
-        c for c in conditions if c.role != "gain_sweep" and c.task_label == c.task["name"]
-    ] or conditions[:1]
+    judged = [c for c in conditions if c.role != "gain_sweep" and c.task_label == c.task["name"]] or conditions[:1]
     departures = {f"{c.task_label}/{c.label}": _departures(c) for c in _in_role(judged, "main")}
     tables = {
         "performance": ("tables:performance_table", RUNS, compared),

@@ -33,9 +33,7 @@ def inspect_condition(settings: dict[str, Any], analysed: bool) -> dict[str, Any
     except Exception as error:
         raise InputError(f"a trial step failed with {type(error).__name__}: {error}") from error
     if analysed and not isinstance(controller.action_space, spaces.Box | spaces.Discrete):
-        raise InputError(
-            f"the analyses cannot honour the action space {controller.action_space}; set analyses: []"
-        )
+        raise InputError(f"the analyses cannot honour the action space {controller.action_space}; set analyses: []")
     return owned
 
 

@@ -20,9 +20,7 @@ class _Loader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    raise yaml.YAMLError(
-                        f"line {key.start_mark.line + 1}: the key {key.value!r} is given twice"
-                    )
+                    raise yaml.YAMLError(f"line {key.start_mark.line + 1}: the key {key.value!r} is given twice")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
@@ -45,26 +43,18 @@ def overlaid(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, A
     return merged
 
 
-def layered_config(
-    base_path: str | Path, overlay: Mapping[str, Any], overlay_paths: Iterable[str | Path] = ()
-) -> dict:
+def layered_config(base_path: str | Path, overlay: Mapping[str, Any], overlay_paths: Iterable[str | Path] = ()) -> dict:
     for path in overlay_paths:
         read_config(path)
     base = read_config(base_path)
     # Who asks for 1e6 steps means every task, also one that the base config trains for fewer.
-    budgets = {
-        key: value for key, value in overlay.items() if key in Budgets.model_fields and key != "analyses"
-    }
+    budgets = {key: value for key, value in overlay.items() if key in Budgets.model_fields and key != "analyses"}
     if isinstance(base.get("compare"), list):
         base["compare"] = [_without(entry, budgets) for entry in base["compare"]]
     # A variant that names its mode is a new one, and must not inherit from another of the same name.
     if isinstance(variants := overlay.get("variants"), Mapping):
-        new = {
-            name for name, variant in variants.items() if isinstance(variant, Mapping) and "mode" in variant
-        }
-        base["variants"] = {
-            name: variant for name, variant in base.get("variants", {}).items() if name not in new
-        }
+        new = {name for name, variant in variants.items() if isinstance(variant, Mapping) and "mode" in variant}
+        base["variants"] = {name: variant for name, variant in base.get("variants", {}).items() if name not in new}
     return overlaid(base, overlay)
 
 
@@ -84,15 +74,11 @@ def validated(schema: type[Schema], data: Mapping[str, Any], where: str = "") ->
     except ValidationError as errors:
         # Of a union's complaints, take the one from the member that the input was meant for.
         problems = errors.errors()
-        first = min(
-            problems[:2], key=lambda p: p["type"].endswith("_type") and p["loc"][:1] == problems[0]["loc"][:1]
-        )
+        first = min(problems[:2], key=lambda p: p["type"].endswith("_type") and p["loc"][:1] == problems[0]["loc"][:1])
         keys, value = [], data
         for key in first["loc"]:
             # Pydantic also lists the members of unions, which are no keys.
-            if (isinstance(value, Mapping) and key in value) or (
-                isinstance(value, list) and isinstance(key, int)
-            ):
+            if (isinstance(value, Mapping) and key in value) or (isinstance(value, list) and isinstance(key, int)):
                 keys.append(f"[{key}]" if isinstance(value, list) else f".{key}")
                 value = value[key]  # type: ignore[index]
         message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")

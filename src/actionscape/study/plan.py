@@ -48,9 +48,7 @@ class Plan:
         if gains.settings["gains"].get("source") != "tuned":
             return None
         unscaled = gains.settings | {"gains": gains.settings["gains"] | {"scale": 1.0}}
-        twin = next(
-            (own["gains"][0] for own in self.stages.values() if own["gains"][0].settings == unscaled), None
-        )
+        twin = next((own["gains"][0] for own in self.stages.values() if own["gains"][0].settings == unscaled), None)
         return None if twin is gains else twin
 
     def parts(self, result: Result) -> int:
@@ -62,14 +60,10 @@ class Plan:
         own: dict[str, list[Result]] = {"gains": [], "runs": [], "landscapes": [], "gradients": []}
         self.stages[condition.task_label, condition.label] = own
 
-        def add(
-            stage: str, seed: int | None, parent: Result | None, settings: dict[str, Any], code: Any
-        ) -> Result:
+        def add(stage: str, seed: int | None, parent: Result | None, settings: dict[str, Any], code: Any) -> Result:
             path = f"{self.root}/{stage}/{folder}" + (".yaml" if seed is None else f"/seed{seed}.h5")
             settings = {**parent.settings, **settings} if parent else settings
-            result = Result(
-                stage, path, name if seed is None else f"{name}, seed {seed}", settings, code, parent
-            )
+            result = Result(stage, path, name if seed is None else f"{name}, seed {seed}", settings, code, parent)
             self.results[path] = result
             own[stage].append(result)
             return result
@@ -89,9 +83,7 @@ class Plan:
         )
         training, gradients = stages.training_settings(variant), stages.gradients_settings(variant)
         for seed in range(variant.seeds):
-            run = add(
-                "runs", seed, gains, {"seed": seed, "training": training}, partial(_training_code, task_code)
-            )
+            run = add("runs", seed, gains, {"seed": seed, "training": training}, partial(_training_code, task_code))
             if seed < stages.analysed_seeds(variant, "landscape"):
                 landscape = stages.landscape_settings(variant, seed)
                 add(

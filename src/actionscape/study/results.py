@@ -35,11 +35,7 @@ class Result:
     @cached_property
     def is_current(self) -> bool:
         """Judged by content alone: modification times and Snakemake's records do not survive a copy."""
-        return (
-            self.stored is not None
-            and self.stored.digest == self.digest
-            and self._follows_parent("is_current")
-        )
+        return self.stored is not None and self.stored.digest == self.digest and self._follows_parent("is_current")
 
     @cached_property
     def has_current_settings(self) -> bool:

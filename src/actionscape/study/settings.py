@@ -75,9 +75,7 @@ Share = Annotated[Real, Field(ge=0, le=1)]
 Text = Annotated[str, BeforeValidator(_text)]
 Label = Annotated[Text, AfterValidator(folder_name)]
 Seeds = Annotated[Whole, Field(ge=1, le=1000)]
-Widths = Annotated[
-    list[Annotated[Whole, Field(ge=1, le=4096)]], Field(max_length=16), BeforeValidator(_numbers)
-]
+Widths = Annotated[list[Annotated[Whole, Field(ge=1, le=4096)]], Field(max_length=16), BeforeValidator(_numbers)]
 Nullable = BeforeValidator(_nothing)
 Listed = BeforeValidator(_list)
 
@@ -99,7 +97,9 @@ class Gains(Section):
     """Any further key is a gain by name."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Annotated[list[Annotated[Real, Field(ge=0)]], BeforeValidator(_numbers)]]
+    __pydantic_extra__: dict[str, Annotated[list[Annotated[Real, Field(ge=0)]], BeforeValidator(_numbers)]] = Field(
+        init=False
+    )
 
     source: Annotated[str, one_of("tuned", "published")] = "tuned"
     scale: Positive = 1.0
@@ -134,9 +134,7 @@ class Optimiser(Section):
 
 class Policy(Section):
     net_arch: Architecture = Architecture()
-    activation_fn: Annotated[
-        str, one_of("Tanh", "ReLU", "ELU", "GELU", "LeakyReLU", "Mish", "SELU", "SiLU")
-    ] = "Tanh"
+    activation_fn: Annotated[str, one_of("Tanh", "ReLU", "ELU", "GELU", "LeakyReLU", "Mish", "SELU", "SiLU")] = "Tanh"
     ortho_init: bool = True
     log_std_init: Real = 0.0
     full_std: bool = True
@@ -270,9 +268,7 @@ class Comparison(Budgets):
     modes: Annotated[list[Text], Field(min_length=1, max_length=100), Listed]
     label: Annotated[Label | None, Nullable] = None
     kwargs: dict[str, Any] = {}
-    extras: Annotated[
-        list[Annotated[str, one_of("published_gains", "large_batch", "gain_sweep")]], Listed
-    ] = []
+    extras: Annotated[list[Annotated[str, one_of("published_gains", "large_batch", "gain_sweep")]], Listed] = []
 
 
 class Study(Budgets):

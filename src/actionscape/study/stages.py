@@ -5,6 +5,13 @@ from typing import Any
 from actionscape.catalog import MODES
 from actionscape.study.settings import Normalize, Variant
 
+#: SB3's arguments for which an algorithm has no use: an episode is both its rollout and its batch.
+MEANINGLESS = {
+    "ppo": (),
+    "episodic_ppo": ("n_steps", "batch_size", "gae_lambda"),
+    "vpg": ("n_steps", "batch_size", "gae_lambda", "n_epochs"),
+}
+
 
 def gains_settings(variant: Variant) -> dict[str, Any]:
     """Empty for a mode without gains."""
@@ -24,17 +31,13 @@ def control_settings(variant: Variant) -> dict[str, Any]:
 def training_settings(variant: Variant) -> dict[str, Any]:
     training = variant.training
     settings = training.model_dump(mode="json", exclude={"steps" if training.episodes else "episodes"})
-    settings["normalize"] = (
-        Normalize().model_dump() if training.normalize is True else settings["normalize"] or None
-    )
+    settings["normalize"] = Normalize().model_dump() if training.normalize is True else settings["normalize"] or None
     if optimiser := training.ppo.policy_kwargs.optimizer_kwargs:
-        settings["ppo"]["policy_kwargs"]["optimizer_kwargs"] = optimiser.model_dump(
-            mode="json", exclude_none=True
-        )
+        settings["ppo"]["policy_kwargs"]["optimizer_kwargs"] = optimiser.model_dump(mode="json", exclude_none=True)
     if training.algorithm != "ppo":
-        # SB3 has no such learner, and an episode is both its rollout and its batch.
+        # SB3 has no such learner.
         settings["engine"] = "fused"
-        for name in ("n_steps", "batch_size", "gae_lambda", *(["n_epochs"] * (training.algorithm == "vpg"))):
+        for name in MEANINGLESS[training.algorithm]:
             del settings["ppo"][name]
     return settings
 

@@ -77,7 +77,5 @@ def _driven_joint(model: "mujoco.MjModel", actuator: int) -> int:
     joint = int(model.actuator_trnid[actuator, 0])
     kind = mujoco.mjtJoint(model.jnt_type[joint])
     if kind not in (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE):
-        raise InputError(
-            f"{name} drives a {kind.name.removeprefix('mjJNT_').lower()} joint, not a hinge or slide"
-        )
+        raise InputError(f"{name} drives a {kind.name.removeprefix('mjJNT_').lower()} joint, not a hinge or slide")
     return joint

@@ -51,9 +51,7 @@ class Pendulum(BatchedSimulator):
         return np.isnan(self.reward)
 
     def joints(self) -> np.ndarray:
-        return np.array(
-            [(ANGLE, SPEED, TORQUE, 0, np.pi, MAX_SPEED, -MAX_TORQUE, MAX_TORQUE, 1, True)], JOINT
-        )
+        return np.array([(ANGLE, SPEED, TORQUE, 0, np.pi, MAX_SPEED, -MAX_TORQUE, MAX_TORQUE, 1, True)], JOINT)
 
     def rig(self, copies: int) -> "Pendulum":
         return Pendulum(self._upstream, copies, self.horizon)

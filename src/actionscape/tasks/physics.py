@@ -145,9 +145,7 @@ class Rig(MujocoBatch):
 
     def __init__(self, engine: Engine, action_space: spaces.Space, copies: int) -> None:
         model = copy.copy(engine.model)
-        model.opt.disableflags |= (
-            mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_SENSOR.value
-        )
+        model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_SENSOR.value
         # A huge rotor inertia holds a joint of any type still, and leaves every address as it is.
         model.dof_armature[_base_dofs(model)] = 1e9
         super().__init__(engine, model, copies, spaces.Box(0, 0, (0,)), action_space)

@@ -63,11 +63,7 @@ def _make(name: str, kwargs: Mapping[str, Any]) -> gymnasium.Env:
     if name not in gymnasium.registry:
         import shimmy  # noqa: F401 (registers dm_control's tasks)
 
-        short = {
-            key.removeprefix("dm_control/").removesuffix("-v0"): key
-            for key in gymnasium.registry
-            if "/" in key
-        }
+        short = {key.removeprefix("dm_control/").removesuffix("-v0"): key for key in gymnasium.registry if "/" in key}
         if name not in gymnasium.registry and name not in short:
             raise InputError(unknown("task", name, [*TASKS, *short, *gymnasium.registry]))
         name = short.get(name, name)

@@ -61,9 +61,7 @@ class Upstream(Simulator):
         self.elapsed = 0
         self._failed[:] = self.terminated[:] = False
         for copy in self._running:
-            observation, self.info = self.envs[copy].reset(
-                seed=seed if seed is None else seed + copy % episodes
-            )
+            observation, self.info = self.envs[copy].reset(seed=seed if seed is None else seed + copy % episodes)
             self.observation[copy] = self._flatten(observation)
             self._mirror(copy)
 
@@ -102,9 +100,7 @@ class Upstream(Simulator):
 
     def _step_copy(self, copy: int) -> bool:
         try:
-            observation, self.reward[copy], terminated, truncated, self.info = self.envs[copy].step(
-                self._action(copy)
-            )
+            observation, self.reward[copy], terminated, truncated, self.info = self.envs[copy].step(self._action(copy))
         except self._physics_error:
             self._failed[copy] = terminated = truncated = True
         else:

@@ -1,0 +1,27 @@
+rule note_outdated:
+    output:
+        temp(touch(OUTDATED)),
+    log:
+        f"{ROOT}/logs/outdated.log",
+    localrule: True
+    conda:
+        "../../envs/actionscape.yaml"
+    shell:
+        "echo 'Some results were made with other settings or code.' > {log:q}"
+
+
+rule keep:
+    log:
+        f"{ROOT}/logs/keep.log",
+    """Accept stored results whose settings are current, after a harmless edit to code or an upgrade."""
+    localrule: True
+    conda:
+        "../../envs/actionscape.yaml"
+    params:
+        kept=lambda _: [
+            (result.path, result.digest)
+            for result in plan.results.values()
+            if result.has_current_settings and result.stored.digest != result.digest
+        ],
+    script:
+        "../scripts/keep_results.py"
