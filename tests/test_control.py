@@ -1,6 +1,7 @@
 import gymnasium
 import mujoco
 import numpy as np
+import psutil
 import pytest
 import toy_envs  # noqa: F401
 from hypothesis import given
@@ -146,3 +147,11 @@ def test_scaling_keeps_the_damping_ratio():
 def test_unusable_gains_are_refused(gains, cause):
     with pytest.raises(InputError, match=cause):
         make_env("reacher", "position", gains)
+
+
+def test_a_rig_of_thousands_of_copies_takes_little_memory():
+    simulator, process = Task("reacher-easy").simulator(1), psutil.Process()
+    before = process.memory_info().vms
+    rig = simulator.rig(200)
+    assert rig.copies == 200
+    assert process.memory_info().vms - before < 200e6

@@ -10,10 +10,10 @@ rule note_outdated:
         "echo 'Some results were made with other settings or code.' > {log:q}"
 
 
+# Accepts stored results whose settings are current, after a harmless edit to code or an upgrade.
 rule keep:
     log:
         f"{ROOT}/logs/keep.log",
-    """Accept stored results whose settings are current, after a harmless edit to code or an upgrade."""
     localrule: True
     conda:
         "../../envs/actionscape.yaml"

@@ -45,7 +45,7 @@ CAPTIONS = {
     ),
     "gains:gain_sweep": (
         "From soft to stiff gains around the tuned ones. Bars are 95% intervals over seeds, and the level line is "
-        "torque control. Tracking error and saturation are measured on the rig. Where the return changes along a line as "
-        "much as it does between modes, the gains decide the outcome."
+        "torque control. Tracking error and saturation are measured on the rig. Where the return changes along a line "
+        "as much as it does between modes, the gains decide the outcome."
     ),
 }

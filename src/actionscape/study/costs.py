@@ -60,6 +60,7 @@ def memory_mb(stage: str, settings: dict[str, Any], attempt: int) -> int:
     if stage == "runs":
         training = settings["training"]
         rollout = training["envs"] * training["ppo"].get("n_steps", 1000)
+        megabytes += 15 * training["envs"]
         # Episodes are kept until the end, and copied once for writing.
         megabytes += (
             2000 * rollout + 1.5 * training.get("steps", 0) + 12 * _weights(training) * training["checkpoints"]

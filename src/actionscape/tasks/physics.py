@@ -34,8 +34,10 @@ class MujocoBatch(BatchedSimulator):
         self._engine = engine
         self.timestep = engine.substeps * model.opt.timestep
         # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
-        self._stage = mujoco.mjtStage.mjSTAGE_VEL.value if engine.is_dm_control else _NO_STAGE
-        self.batch = Batch(model, copies, nthread=1, persistent=engine.is_dm_control)
+        observes_after_step = engine.is_dm_control and observation_space.shape != (0,)
+        self._stage = mujoco.mjtStage.mjSTAGE_VEL.value if observes_after_step else _NO_STAGE
+        # A persistent batch need not repeat that stage, but reserves 14 MB a copy, and a rig has thousands.
+        self.batch = Batch(model, copies, nthread=1, persistent=observes_after_step)
         self.state = self.batch.state
         self.control = self.batch.bind("ctrl")
         # State components are stored in the order of their bits.
@@ -149,7 +151,6 @@ class Rig(MujocoBatch):
         # A huge rotor inertia holds a joint of any type still, and leaves every address as it is.
         model.dof_armature[_base_dofs(model)] = 1e9
         super().__init__(engine, model, copies, spaces.Box(0, 0, (0,)), action_space)
-        self._stage = _NO_STAGE
 
     def _draw_start(self, seed: int | None) -> np.ndarray:
         self.batch.reset([0], stage=_NO_STAGE)
