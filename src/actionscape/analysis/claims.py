@@ -85,11 +85,7 @@ def _no_mode_always_best(seen: Evidence, _: str) -> list[Check]:
     finals = [seen.final(*key) for key in keys]
     # Only these two run on every task.
     return [
-        Check(
-            f"largest relative lag of {mode} behind another mode",
-            estimate(largest_lag(mode), *finals),
-            NOT_BEST,
-        )
+        Check(f"largest relative lag of {mode} behind another mode", estimate(largest_lag(mode), *finals), NOT_BEST)
         for mode in TWO
     ]
 
@@ -238,11 +234,7 @@ CLAIMS = (
     Claim("A10", "Policy-term gradients are worse than value-term gradients", _policy_gradients_worse),
     Claim("A11", "A mode's Reacher surfaces are alike across seeds", _alike_across_seeds, ("return", "total")),
     Claim("A12", "Reacher: large batches help position and velocity, not torque", _large_batches_help),
-    Claim(
-        "A13",
-        "Joint-space Reacher: torque beats both position modes, with less variance",
-        _joint_space_torque,
-    ),
+    Claim("A13", "Joint-space Reacher: torque beats both position modes, with less variance", _joint_space_torque),
     Claim("C1", "VPG and PPO both pass a return of 100 on CartPole", _both_pass),
     Claim("C2", "CartPole: PPO beats VPG in return and in speed, with a smoother curve", _ppo_beats_vpg),
     Claim("C3", "Acrobot: VPG and PPO are about level, VPG ending near -120", _level_on_acrobot),

@@ -117,11 +117,7 @@ def _return_surfaces(
 ) -> dict[str, np.ndarray]:
     """All points get the same starts and the same noise. A point at which any episode diverged is NaN."""
     rng = stream(seed, "landscape episodes")
-    sums, squares, diverged = (
-        np.zeros((2, len(points))),
-        np.zeros(len(points)),
-        np.zeros(len(points), np.int64),
-    )
+    sums, squares, diverged = (np.zeros((2, len(points))), np.zeros(len(points)), np.zeros(len(points), np.int64))
     done = 0
     with progress_bar(episodes * len(points), "return surface", "episode", progress) as bar:
         for wave in sampler.waves(episodes):

@@ -65,13 +65,7 @@ class ControlledEnv(gymnasium.Env):
             raise DivergedError("the physics diverged")
         terminated = not self._running and bool(simulator.terminated[0])
         truncated = not (self._running or terminated)
-        return (
-            simulator.observation[0].copy(),
-            float(simulator.reward[0]),
-            terminated,
-            truncated,
-            {**simulator.info},
-        )
+        return (simulator.observation[0].copy(), float(simulator.reward[0]), terminated, truncated, {**simulator.info})
 
     def render(self) -> Any:
         return self._upstream.render() if self._upstream else None

@@ -64,12 +64,7 @@ def find_law(mode: str | Callable[..., np.ndarray]) -> Law:
 
 @exact_kernel
 def aim(
-    kind: int,
-    action: np.ndarray,
-    action_range: np.ndarray,
-    state: np.ndarray,
-    joints: np.ndarray,
-    target: np.ndarray,
+    kind: int, action: np.ndarray, action_range: np.ndarray, state: np.ndarray, joints: np.ndarray, target: np.ndarray
 ) -> None:
     for copy in range(len(state)):
         for j, joint in enumerate(joints):

@@ -58,21 +58,9 @@ def single_run(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     )
     frame["moving_mean"] = frame["return"].rolling(_SMOOTHING_EPISODES, min_periods=1).mean()
     figure, [[axes]] = style.panels(1, 1, height=2.8)
+    axes.plot("episode", "return", data=frame, color=style.colour(one), alpha=0.25, linewidth=0.6, label="each episode")
     axes.plot(
-        "episode",
-        "return",
-        data=frame,
-        color=style.colour(one),
-        alpha=0.25,
-        linewidth=0.6,
-        label="each episode",
-    )
-    axes.plot(
-        "episode",
-        "moving_mean",
-        data=frame,
-        color=style.colour(one),
-        label=f"mean of the last {_SMOOTHING_EPISODES}",
+        "episode", "moving_mean", data=frame, color=style.colour(one), label=f"mean of the last {_SMOOTHING_EPISODES}"
     )
     axes.set(title=f"{one.label.upper()} on {one.task}, seed 0", xlabel="episodes", ylabel="episode return")
     style.shared_legend(figure)

@@ -97,13 +97,7 @@ def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
                     label=mode,
                 )
                 axes.plot(
-                    "gain",
-                    column,
-                    "*",
-                    data=points[points["gains"] != "tuned"],
-                    color=colour,
-                    markersize=10,
-                    label="_",
+                    "gain", column, "*", data=points[points["gains"] != "tuned"], color=colour, markersize=10, label="_"
                 )
         for axes, name in zip(row, columns.values(), strict=True):
             axes.set(title=task, xscale="log", xlabel="gain / tuned gain", ylabel=name)

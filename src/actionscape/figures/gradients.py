@@ -49,10 +49,7 @@ def cosine_by_batch_size(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     for row, (task, group) in zip(grid, tasks.items(), strict=True):
         for axes, (term, name) in zip(row, TERMS.items(), strict=True):
             for one in group:
-                sizes, cosines = (
-                    one.gradients["batch_sizes"][0, 0],
-                    one.gradients[f"batch_cosine/{term}"][:, -1],
-                )
+                sizes, cosines = (one.gradients["batch_sizes"][0, 0], one.gradients[f"batch_cosine/{term}"][:, -1])
                 frames.append(style.band(axes, one, sizes, cosines, "batch_size", marker=".").assign(term=term))
             _batch_axis(axes, sizes, f"{task}: {name}")
         row[0].set_ylabel("mean cosine")

@@ -68,13 +68,7 @@ def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str,
         else:
             sureness = "a clear win" if closest["probability_low"] > 0.5 else "not a clear win"
         found.append(
-            {
-                "task": task,
-                "best": best,
-                "sureness": sureness,
-                "closest": closest,
-                "modes": ranked.to_dict("records"),
-            }
+            {"task": task, "best": best, "sureness": sureness, "closest": closest, "modes": ranked.to_dict("records")}
         )
     return found
 

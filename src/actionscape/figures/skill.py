@@ -30,12 +30,7 @@ def equal_skill(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
         for axes, (measure, name) in zip(row, _DRAWN.items(), strict=True):
             if len(levels):
                 axes.axvspan(
-                    levels[0],
-                    levels[-1],
-                    color="0.5",
-                    alpha=0.12,
-                    linewidth=0,
-                    label="returns that all reach",
+                    levels[0], levels[-1], color="0.5", alpha=0.12, linewidth=0, label="returns that all reach"
                 )
             for one in group:
                 returns = one.gradients["return"].mean(axis=0)

@@ -53,11 +53,7 @@ def across_seeds(series: list[Series], seeds: int = 3) -> tuple[Figure, pd.DataF
 
 def _panel(one: Series, seed: int, surface: str, title: str) -> Panel:
     return Panel(
-        title,
-        surface,
-        one.landscapes[seed],
-        style.colour(one),
-        {"task": one.task, "mode": one.label, "seed": seed},
+        title, surface, one.landscapes[seed], style.colour(one), {"task": one.task, "mode": one.label, "seed": seed}
     )
 
 
@@ -74,8 +70,7 @@ def draw_panels(rows: list[list[Panel]]) -> tuple[Figure, pd.DataFrame]:
         _draw_surface(axes, x, y, z, panel.colour)
         missing = np.isnan(z).sum()
         axes.set_title(
-            f"{panel.title}\n{NAMES[panel.surface]}" + (f", {missing} points missing" if missing else ""),
-            y=0.96,
+            f"{panel.title}\n{NAMES[panel.surface]}" + (f", {missing} points missing" if missing else ""), y=0.96
         )
         numbers = {"surface": NAMES[panel.surface], "x": x.ravel(), "y": y.ravel(), "z": z.ravel()}
         frames.append(pd.DataFrame(panel.labels | numbers))
@@ -93,13 +88,7 @@ def _draw_surface(axes: Any, x: np.ndarray, y: np.ndarray, z: np.ndarray, colour
         )
         centre = z[len(z) // 2, len(z) // 2]
         axes.plot(
-            [0, 0],
-            [0, 0],
-            [centre, high + 0.2 * (high - low)],
-            "k-o",
-            markevery=[0],
-            markersize=2.5,
-            linewidth=1,
+            [0, 0], [0, 0], [centre, high + 0.2 * (high - low)], "k-o", markevery=[0], markersize=2.5, linewidth=1
         )
     ticks = [x.min(), 0, x.max()]
     axes.set(xticks=ticks, yticks=ticks)

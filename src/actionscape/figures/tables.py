@@ -16,12 +16,7 @@ def summary(name: str, seeds: np.ndarray) -> dict[str, float]:
 
 def performance_table(series: list[Series]) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "task": one.task,
-            "mode": one.label,
-            "gains": one.gains_source or "none",
-            "seeds": len(one.files["runs"]),
-        }
+        {"task": one.task, "mode": one.label, "gains": one.gains_source or "none", "seeds": len(one.files["runs"])}
         | summary("final_return", one.learning["final"])
         | summary("area_under_curve", one.learning["area"])
         for one in series

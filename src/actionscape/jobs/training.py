@@ -98,9 +98,7 @@ def train_agent(job: dict[str, Any], gains_path: str, output: str) -> None:
     details = {"agent": sb3_bridge.describe(model, model.get_vec_normalize_env()), "gains": gains}
     source, seconds = gains_store.read_header(gains_path).fingerprint, time.perf_counter() - start
     hdf5.write(
-        output,
-        Header(settings, job["digest"], source=source, seconds=seconds, details=details),
-        recorder.arrays(),
+        output, Header(settings, job["digest"], source=source, seconds=seconds, details=details), recorder.arrays()
     )
 
 

@@ -7,12 +7,7 @@ from actionscape.compiled import kernel
 
 @kernel
 def estimate_advantages(
-    rewards: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    last_values: np.ndarray,
-    gamma: float,
-    gae_lambda: float,
+    rewards: np.ndarray, values: np.ndarray, ends: np.ndarray, last_values: np.ndarray, gamma: float, gae_lambda: float
 ) -> np.ndarray:
     """Arrays are [step, copy]. `ends` marks the last step of each episode.
 

@@ -40,10 +40,7 @@ class Agent:
             observation_scaling[1] = 1 / np.sqrt(checkpoint["observation_var"] + normalize["epsilon"])
             observation_scaling[2] = normalize["clip_obs"]
         if normalize.get("norm_reward"):
-            reward_scaling = (
-                1 / math.sqrt(checkpoint["return_var"] + normalize["epsilon"]),
-                normalize["clip_reward"],
-            )
+            reward_scaling = (1 / math.sqrt(checkpoint["return_var"] + normalize["epsilon"]), normalize["clip_reward"])
         # The clip ranges may follow a schedule, so they belong to the checkpoint.
         clip_ranges: dict[str, Any] = {name: float(checkpoint[name]) for name in ("clip_range", "clip_range_vf")}
         return cls(

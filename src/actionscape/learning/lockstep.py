@@ -41,11 +41,7 @@ class LockstepEnv(VecEnv):
         if running:
             return observations, rewards, np.zeros(self.num_envs, bool), [{} for _ in rewards]
         infos = [
-            {
-                "terminal_observation": last,
-                "TimeLimit.truncated": True,
-                "episode": {"r": total, "l": simulator.horizon},
-            }
+            {"terminal_observation": last, "TimeLimit.truncated": True, "episode": {"r": total, "l": simulator.horizon}}
             for last, total in zip(observations, self._returns.tolist(), strict=True)
         ]
         return self.reset(), rewards, np.ones(self.num_envs, bool), infos

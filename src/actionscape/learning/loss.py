@@ -6,15 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actionscape.compiled import inner, kernel
-from actionscape.learning.network import (
-    BLOCK,
-    Network,
-    aligned_zeros,
-    backward,
-    forward,
-    matrix,
-    output_gradient,
-)
+from actionscape.learning.network import BLOCK, Network, aligned_zeros, backward, forward, matrix, output_gradient
 from actionscape.learning.policy import log_probabilities, policy_gradients
 
 
@@ -63,12 +55,7 @@ STATISTICS = 8
 
 @kernel
 def evaluate(
-    model: Model,
-    objective: Objective,
-    samples: Samples,
-    indices: np.ndarray,
-    gradient: np.ndarray,
-    differentiate: bool,
+    model: Model, objective: Objective, samples: Samples, indices: np.ndarray, gradient: np.ndarray, differentiate: bool
 ) -> np.ndarray:
     """The loss of the samples at `indices`. With `differentiate`, its gradient replaces `gradient`."""
     count, work = len(indices), model.work
@@ -91,14 +78,7 @@ def evaluate(
             by_log_probability[row] = slope / count
         by_entropy, by_outputs = -objective.ent_coef / count, output_gradient(model.actor, work, rows)
         totals[ENTROPY] += policy_gradients(
-            model.discrete,
-            model.parameters,
-            outputs,
-            actions,
-            by_log_probability,
-            by_entropy,
-            by_outputs,
-            gradient,
+            model.discrete, model.parameters, outputs, actions, by_log_probability, by_entropy, by_outputs, gradient
         )
         if differentiate:
             backward(model.actor, model.parameters, work, rows, gradient)

@@ -1,4 +1,4 @@
-"""The float32 matrix product of the networks, in SIMD registers.
+"""The float32 matrix product and transpose of the networks, in SIMD registers.
 
 BLAS is built for large matrices. At a policy's sizes this is as fast as its best kernels, adds the bias for
 free, starts no threads, and gives each row the same bits whatever batch it is part of.
@@ -84,12 +84,7 @@ def _tile(rows: int, vectors: int) -> Callable[..., None]:
     return tile
 
 
-_wide_tile, _wide_row, _narrow_tile, _narrow_row = (
-    _tile(4, VECTORS),
-    _tile(1, VECTORS),
-    _tile(8, 1),
-    _tile(1, 1),
-)
+_wide_tile, _wide_row, _narrow_tile, _narrow_row = (_tile(4, VECTORS), _tile(1, VECTORS), _tile(8, 1), _tile(1, 1))
 
 
 @inner
@@ -107,3 +102,48 @@ def multiply_add(a: np.ndarray, b: np.ndarray, start: np.ndarray, out: np.ndarra
             _narrow_tile(a, b, start, out, row, column)
         for row in range(rows - rows % 8, rows):
             _narrow_row(a, b, start, out, row, column)
+
+
+_SIDE = 8
+
+
+@intrinsic
+def _transpose_square(typing: Any, source: Any, target: Any, row: Any, column: Any) -> tuple:
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list) -> None:
+        def line(side: int, down: ir.Value, across: ir.Value, step: int) -> ir.Value:
+            kind = signature.args[side]
+            array = context.make_array(kind)(context, builder, arguments[side])
+            first = cgutils.get_item_pointer(
+                context, builder, kind, array, [builder.add(down, down.type(step)), across]
+            )
+            return builder.bitcast(first, ir.VectorType(ir.FloatType(), _SIDE).as_pointer())
+
+        top, left = arguments[2:]
+        lines = [builder.load(line(0, top, left, i), align=4) for i in range(_SIDE)]
+        half = _SIDE // 2
+        zipped = [[start + i // 2 + i % 2 * _SIDE for i in range(_SIDE)] for start in (0, half)]
+        # Zipping the upper half of the lines with the lower half, three times over, transposes eight.
+        for _ in range(3):
+            lines = [
+                builder.shuffle_vector(lines[i], lines[i + half], ir.VectorType(_INT, _SIDE)(order))
+                for i in range(half)
+                for order in zipped
+            ]
+        for i, values in enumerate(lines):
+            builder.store(values, line(1, left, top, i), align=4)
+
+    return types.void(source, target, types.intp, types.intp), generate
+
+
+@inner
+def transpose(source: np.ndarray, target: np.ndarray) -> None:
+    rows, columns = source.shape
+    if min(rows, columns) < _SIDE:
+        for column in range(columns):
+            for row in range(rows):
+                target[column, row] = source[row, column]
+        return
+    # At the edges, squares overlap their neighbours.
+    for column in range(0, columns, _SIDE):
+        for row in range(0, rows, _SIDE):
+            _transpose_square(source, target, min(row, rows - _SIDE), min(column, columns - _SIDE))

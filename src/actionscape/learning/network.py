@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from actionscape.compiled import inner, kernel
-from actionscape.learning.matmul import multiply_add
+from actionscape.learning.matmul import multiply_add, transpose
 
 ACTIVATIONS = ("tanh", "relu")
 #: Columns of a layer table. Weights are [out, in] from OFFSET on, and the biases follow them.
@@ -101,10 +101,7 @@ def transpose_weights(actor: np.ndarray, critic: np.ndarray, parameters: np.ndar
         out[i] = parameters[i]
     for table in (actor, critic):
         for offset, fan_in, fan_out, _ in table:
-            source, target = matrix(parameters, offset, fan_out, fan_in), matrix(out, offset, fan_in, fan_out)
-            for i in range(fan_in):
-                for o in range(fan_out):
-                    target[i, o] = source[o, i]
+            transpose(matrix(parameters, offset, fan_out, fan_in), matrix(out, offset, fan_in, fan_out))
 
 
 _F = np.float32

@@ -125,12 +125,7 @@ class Sampler:
         is_end = np.zeros(rewards.shape, bool)
         is_end[ends] = True
         advantages = estimate_advantages(
-            seen_rewards,
-            values[:, None].copy(),
-            is_end,
-            np.zeros(1, np.float32),
-            agent.gamma,
-            agent.gae_lambda,
+            seen_rewards, values[:, None].copy(), is_end, np.zeros(1, np.float32), agent.gamma, agent.gae_lambda
         ).ravel()
         if not np.isfinite(advantages).all():
             raise DivergedError("the agent's own policy met an observation or a reward that is not finite")

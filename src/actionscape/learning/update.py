@@ -28,13 +28,7 @@ class Adam(NamedTuple):
 
 @kernel
 def run_epoch(
-    model: Model,
-    objective: Objective,
-    adam: Adam,
-    samples: Samples,
-    order: np.ndarray,
-    batch_size: int,
-    max_kl: float,
+    model: Model, objective: Objective, adam: Adam, samples: Samples, order: np.ndarray, batch_size: int, max_kl: float
 ) -> np.ndarray:
     """The statistics of each minibatch. One whose KL divergence passes `max_kl` is the last, and takes no step."""
     statistics = np.empty(((len(order) + batch_size - 1) // batch_size, STATISTICS))

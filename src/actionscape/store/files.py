@@ -13,16 +13,7 @@ from typing import Any
 from actionscape.errors import InputError
 
 FORMAT_VERSION = 1
-PACKAGES = (
-    "actionscape",
-    "dm_control",
-    "gymnasium",
-    "mujoco",
-    "numba",
-    "numpy",
-    "stable-baselines3",
-    "torch",
-)
+PACKAGES = ("actionscape", "dm_control", "gymnasium", "mujoco", "numba", "numpy", "stable-baselines3", "torch")
 
 
 @dataclass(frozen=True)

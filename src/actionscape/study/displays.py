@@ -95,8 +95,6 @@ def plan_displays(plan: Plan) -> dict[tuple[str, str], Display]:
     }
     stages = ("gains", "runs", "landscapes", "gradients")
     report = Display(
-        plan,
-        Exhibit("report", "Report", "report:report", stages, plan.conditions, "report", options),
-        displays,
+        plan, Exhibit("report", "Report", "report:report", stages, plan.conditions, "report", options), displays
     )
     return {(display.exhibit.kind, display.exhibit.name): display for display in (*displays, report)}

@@ -26,12 +26,7 @@ class Exhibit:
 
 def list_exhibits(conditions: list[Condition]) -> list[Exhibit]:
     """Those that have something to show, in the order of the report."""
-    exhibits = [
-        *_general(conditions),
-        *_first_paper(conditions),
-        *_second_paper(conditions),
-        *_tables(conditions),
-    ]
+    exhibits = [*_general(conditions), *_first_paper(conditions), *_second_paper(conditions), *_tables(conditions)]
     return [exhibit for exhibit in exhibits if exhibit.conditions]
 
 
@@ -76,13 +71,7 @@ def _general(conditions: list[Condition]) -> list[Exhibit]:
         Exhibit("gradients", "Gradient quality", "gradients:gradient_quality", GRADIENTS, analysed),
         Exhibit("equal-skill", "Modes at equal skill", "skill:equal_skill", GRADIENTS, analysed),
         Exhibit("behaviour", "Exploration and effort", "behaviour:behaviour", GRADIENTS, analysed),
-        Exhibit(
-            "batch-size",
-            "Gradient quality by batch size",
-            "gradients:cosine_by_batch_size",
-            GRADIENTS,
-            analysed,
-        ),
+        Exhibit("batch-size", "Gradient quality by batch size", "gradients:cosine_by_batch_size", GRADIENTS, analysed),
         Exhibit("step-responses", "The controllers", "gains:step_responses", GAINS, controllers),
         Exhibit("gain-sweep", "Do the gains decide?", "gains:gain_sweep", GAINS + RUNS, _swept(conditions)),
         Exhibit("large-batches", "Large batches", "curves:against_gradient_steps", RUNS, others_with_large_batches),
@@ -103,8 +92,7 @@ def _figure_10(conditions: list[Condition]) -> list[Condition]:
 def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
     def of(*tasks: str, analysis: str | None = None) -> list[Condition]:
         return _exactly(
-            _with(analysis, conditions) if analysis else conditions,
-            {task: PAPER_MODES[task] for task in tasks},
+            _with(analysis, conditions) if analysis else conditions, {task: PAPER_MODES[task] for task in tasks}
         )
 
     def surfaces(number: int, *tasks: str) -> Exhibit:
@@ -139,13 +127,7 @@ def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
             RUNS,
             _figure_10(conditions),
         ),
-        Exhibit(
-            "fig11",
-            "First paper, Figure 11: reacher in joint space",
-            "curves:learning_curves",
-            RUNS,
-            joint_space,
-        ),
+        Exhibit("fig11", "First paper, Figure 11: reacher in joint space", "curves:learning_curves", RUNS, joint_space),
     ]
 
 
@@ -213,8 +195,5 @@ def _departures(condition: Condition) -> list[str]:
     else:
         ppo, layers = training.ppo, training.ppo.policy_kwargs.net_arch
         stated = (ppo.learning_rate, ppo.gamma, ppo.clip_range, layers.pi, layers.vf)
-        changed = {
-            "ppo": stated != (0.01, 0.98, 0.2, [32, 32], [10]),
-            "algorithm": training.algorithm == "ppo",
-        }
+        changed = {"ppo": stated != (0.01, 0.98, 0.2, [32, 32], [10]), "algorithm": training.algorithm == "ppo"}
     return [name for name, differs in changed.items() if differs]

@@ -75,32 +75,16 @@ class Plan:
         }
         task_code = cache(partial(_task_code, condition, controlled))
         gains = add(
-            "gains",
-            None,
-            None,
-            controlled,
-            lambda: controlled["gains"] and [library_digest("jobs.gains"), task_code()],
+            "gains", None, None, controlled, lambda: controlled["gains"] and [library_digest("jobs.gains"), task_code()]
         )
         training, gradients = stages.training_settings(variant), stages.gradients_settings(variant)
         for seed in range(variant.seeds):
             run = add("runs", seed, gains, {"seed": seed, "training": training}, partial(_training_code, task_code))
             if seed < stages.analysed_seeds(variant, "landscape"):
                 landscape = stages.landscape_settings(variant, seed)
-                add(
-                    "landscapes",
-                    seed,
-                    run,
-                    {"landscape": landscape},
-                    partial(library_digest, "jobs.landscapes"),
-                )
+                add("landscapes", seed, run, {"landscape": landscape}, partial(library_digest, "jobs.landscapes"))
             if seed < stages.analysed_seeds(variant, "gradients"):
-                add(
-                    "gradients",
-                    seed,
-                    run,
-                    {"gradients": gradients},
-                    partial(library_digest, "jobs.gradients"),
-                )
+                add("gradients", seed, run, {"gradients": gradients}, partial(library_digest, "jobs.gradients"))
 
 
 def _changes(settings: Any, defaults: Any) -> Any:

@@ -233,22 +233,14 @@ class LargeBatch(Section):
 class GainSweep(Section):
     seeds: Annotated[Seeds | None, Nullable] = None
     modes: Annotated[list[Text], Listed] = ["position", "velocity"]
-    scales: Annotated[list[Positive], Field(min_length=1, max_length=50), BeforeValidator(_numbers)] = [
-        0.1,
-        0.3,
-        3,
-        10,
-    ]
+    scales: Annotated[list[Positive], Field(min_length=1, max_length=50), BeforeValidator(_numbers)] = [0.1, 0.3, 3, 10]
 
 
 class Budgets(Section):
     """What a task, and then a variant, may override."""
 
     seeds: Seeds = 10
-    analyses: Annotated[list[Annotated[str, one_of("landscape", "gradients")]], Listed] = [
-        "landscape",
-        "gradients",
-    ]
+    analyses: Annotated[list[Annotated[str, one_of("landscape", "gradients")]], Listed] = ["landscape", "gradients"]
     gains: Gains = Gains()
     training: Training = Training()
     landscape: Landscape = Landscape()

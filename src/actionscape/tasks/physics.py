@@ -43,11 +43,7 @@ class MujocoBatch(BatchedSimulator):
         # State components are stored in the order of their bits.
         self.qpos_at, self.qvel_at, self._ctrl_at = (
             mujoco.mj_stateSize(model, _STATE.value & (component.value - 1))
-            for component in (
-                mujoco.mjtState.mjSTATE_QPOS,
-                mujoco.mjtState.mjSTATE_QVEL,
-                mujoco.mjtState.mjSTATE_CTRL,
-            )
+            for component in (mujoco.mjtState.mjSTATE_QPOS, mujoco.mjtState.mjSTATE_QVEL, mujoco.mjtState.mjSTATE_CTRL)
         )
         self._running: np.ndarray | None = None
 

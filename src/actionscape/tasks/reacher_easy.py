@@ -40,15 +40,7 @@ class ReacherEasy(MujocoTask):
     def _observed(self) -> tuple:
         finger, target = (self.batch.model.geom(name) for name in ("finger", "target"))
         reach = float(finger.size[0] + target.size[0])
-        return (
-            self.state,
-            self.batch.bind("geom_xpos"),
-            self.goal,
-            self.qpos_at,
-            self.qvel_at,
-            finger.id,
-            reach,
-        )
+        return (self.state, self.batch.bind("geom_xpos"), self.goal, self.qpos_at, self.qvel_at, finger.id, reach)
 
     def _draw_goal(self) -> np.ndarray:
         return self._engine.data.geom("target").xpos[:2]
