@@ -1,6 +1,6 @@
 # For `snakemake --sdm conda`. The versions are those of requirements.txt. conda-forge lacks the simulators
 # at these versions, so pip installs everything. Jobs use the actionscape that runs Snakemake.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip

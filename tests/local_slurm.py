@@ -17,9 +17,7 @@ SYSTEM_CONFIG = Path("/etc/slurm/slurm.conf")
 def obstacle():
     if missing := [name for name in ("munged", "slurmctld", "slurmd", "sbatch") if not shutil.which(name)]:
         return f"Slurm is not installed (no {missing[0]})"
-    if os.geteuid() != 0:
-        return "starting Slurm needs root"
-    return f"{SYSTEM_CONFIG} belongs to a real Slurm" if os.path.lexists(SYSTEM_CONFIG) else None
+    return "starting Slurm needs root" if os.geteuid() != 0 else None
 
 
 def wait_for(condition, seconds=120):
@@ -72,8 +70,6 @@ PartitionName=main Nodes=localhost Default=YES
     )
     with ExitStack() as cleanup:
         SYSTEM_CONFIG.symlink_to(folder / "slurm.conf")
-        # Left behind, it would stall every start of Snakemake.
-        cleanup.callback(SYSTEM_CONFIG.unlink)
         for command in daemons:
             environment = os.environ | {"SLURM_CONF": str(folder / "slurm.conf")}
             daemon = cleanup.enter_context(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL))

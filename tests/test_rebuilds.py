@@ -1,5 +1,6 @@
 """Each test names the jobs that rerun."""
 
+import os
 import shutil
 
 import numpy as np
@@ -14,8 +15,9 @@ LANDSCAPES = {f"landscapes/{condition}/seed0" for condition in (TORQUE, POSITION
 
 @pytest.fixture
 def settled(study):
-    """The copy, with nothing left to draw."""
-    study.run("--touch")
+    """The copy, with no modification time that could cause a rerun."""
+    for path in study.results.rglob("*"):
+        os.utime(path, (1e9, 1e9))
     return study
 
 
@@ -72,9 +74,11 @@ def test_another_grid_reruns_only_landscapes_and_their_figures(settled):
     assert settled.change(landscape={"grid": 7}).pending() == LANDSCAPES | drawn
 
 
-def test_changed_gains_rerun_that_mode_alone(study):
-    study.change(variants={"position": {"mode": "position", "gains": {"kp": 15, "kd": 2}}})
-    assert computed(study.pending()) == everything_of(POSITION)
+def test_changed_gains_rerun_that_mode_alone(settled):
+    settled.change(variants={"position": {"mode": "position", "gains": {"kp": 15, "kd": 2}}})
+    assert computed(settled.pending()) == everything_of(POSITION)
+    assert settled.pending(f"results/tiny/runs/{POSITION}/seed0.h5") == {f"gains/{POSITION}", f"runs/{POSITION}/seed0"}
+    assert settled.pending(f"results/tiny/runs/{TORQUE}/seed0.h5") == set()
 
 
 def test_respelling_touching_and_comments_rerun_nothing(settled, edit):

@@ -1,4 +1,4 @@
-"""Runs in a network namespace of its own, in which loopback is all there is."""
+"""Runs in namespaces of its own, with no network but loopback and with an empty /etc/slurm."""
 
 import os
 import shlex
@@ -29,9 +29,13 @@ def test_a_study_on_slurm_survives_a_cancelled_job_and_equals_a_local_one(built,
     }
     profile.write_text(yaml.safe_dump(yaml.safe_load(profile.read_text()) | site))
 
-    # The second address lets the host's name resolve.
-    inside = f"ip link set lo up && ip address add 127.0.0.2/8 dev lo && exec {shlex.join([sys.executable, __file__])}"
-    subprocess.run(["unshare", "--net", "sh", "-c", inside], cwd=study.folder, check=True, timeout=600)
+    inside = f"""
+        mount -t tmpfs none {local_slurm.SYSTEM_CONFIG.parent}
+        ip link set lo up
+        ip address add 127.0.0.2/8 dev lo  # lets the host's name resolve
+        exec {shlex.join([sys.executable, __file__])}
+    """
+    subprocess.run(["unshare", "--net", "--mount", "sh", "-ec", inside], cwd=study.folder, check=True, timeout=600)
 
     states = (study.folder / "states.txt").read_text().split()
     assert states.count("CANCELLED") == 1

@@ -28,7 +28,6 @@ except InputError as error:
 
 displays = plan_displays(plan)
 ROOT = plan.root
-OUTDATED = f"{ROOT}/stamps/outdated"
 
 # Jobs in a conda environment must run the code that the digests were taken of. Snakemake passes an
 # installed package on by itself, but not a checkout.
@@ -55,15 +54,16 @@ def planned(path):
     return plan.results.get(path) or refuse(f"this config does not make {path}")
 
 
-def made_from(result, source):
-    """An input whose age does not count if the result is known to be made from it."""
-    return ancient(source.path) if result.is_current else source.path
+def rerun_if_outdated(item, *paths):
+    """As --forcerun would, but without making the files targets: only jobs in the DAG get here."""
+    if workflow.is_main_process and any(map(os.path.exists, paths)) and not item.is_current:
+        workflow.dag.forcefiles.update(paths)
 
 
-def if_outdated(item, *paths):
-    """An input that is always made anew, and so reruns the job, if its files hold something else."""
-    is_there = workflow.is_main_process and any(map(os.path.exists, paths))
-    return [OUTDATED] if is_there and not item.is_current else []
+def made_from(result, *sources):
+    """A result's inputs. Their age does not count if it is known to be made from them."""
+    rerun_if_outdated(result, result.path)
+    return [ancient(source.path) if result.is_current else source.path for source in sources if source]
 
 
 def runtime_of(result, attempt, parts=1):
@@ -85,8 +85,7 @@ def required_figure(name):
 
 def tuned_twin(wildcards):
     gains = gains_of(wildcards)
-    twin = plan.tuned_twin(gains)
-    return [made_from(gains, twin)] if twin else []
+    return made_from(gains, plan.tuned_twin(gains))
 
 
 def run_of(wildcards):
@@ -104,9 +103,8 @@ def analysis_inputs(stage):
     def inputs(wildcards):
         result = result_of(stage, wildcards)
         return {
-            "run": made_from(result, result.parent),
+            "run": made_from(result, result.parent)[0],
             "parts": [] if result.is_current else part_paths(result),
-            "outdated": if_outdated(result, result.path),
         }
 
     return unpack(inputs)
@@ -125,4 +123,5 @@ def display_of(kind, name):
 
 
 def sources_of(display):
-    return display.inputs + if_outdated(display, *display.paths)
+    rerun_if_outdated(display, *display.paths)
+    return display.inputs

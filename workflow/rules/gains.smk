@@ -1,7 +1,6 @@
 rule find_gains:
     input:
         tuned=tuned_twin,
-        outdated=lambda w: if_outdated(gains_of(w), gains_of(w).path),
     output:
         f"{ROOT}/gains/{{task}}/{{mode}}.yaml",
     log:

@@ -1,7 +1,6 @@
 rule train_agent:
     input:
-        gains=lambda w: made_from(run_of(w), gains_of(w)),
-        outdated=lambda w: if_outdated(run_of(w), run_of(w).path),
+        gains=lambda w: made_from(run_of(w), gains_of(w))[0],
     output:
         f"{ROOT}/runs/{{task}}/{{mode}}/seed{{seed}}.h5",
     log:

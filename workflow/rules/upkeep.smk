@@ -1,15 +1,3 @@
-rule note_outdated:
-    output:
-        temp(touch(OUTDATED)),
-    log:
-        f"{ROOT}/logs/outdated.log",
-    localrule: True
-    conda:
-        "../../envs/actionscape.yaml"
-    shell:
-        "echo 'Some results were made with other settings or code.' > {log:q}"
-
-
 # Accepts stored results whose settings are current, after a harmless edit to code or an upgrade.
 rule keep:
     log:
