@@ -70,7 +70,7 @@ variants:
     mode: native
     training:
       algorithm: vpg
-      episodes: 1000
+      episodes: 500
       ppo: &classic
         learning_rate: 0.01
         gamma: 0.98
@@ -81,5 +81,5 @@ variants:
     mode: native
     training:
       algorithm: episodic_ppo
-      episodes: 1000
+      episodes: 500
       ppo: {<<: *classic, n_epochs: 3}

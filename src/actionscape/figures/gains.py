@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from actionscape.figures import style
 from actionscape.figures.series import Series, by_task
@@ -101,6 +102,7 @@ def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
                 )
         for axes, name in zip(row, columns.values(), strict=True):
             axes.set(title=task, xscale="log", xlabel="gain / tuned gain", ylabel=name)
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
             axes.xaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()
     for source in sorted(set(table["gains"]) - {"tuned", "none"}):

@@ -63,7 +63,8 @@ def shared_legend(figure: Figure) -> None:
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    columns = max(1, min(len(entries), int(figure.get_figwidth() / 1.6)))
+    inches_each = 0.65 + 0.062 * np.mean([len(label) for label in entries] or [0])
+    columns = max(1, min(len(entries), int(figure.get_figwidth() / inches_each)))
     figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
     figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
 

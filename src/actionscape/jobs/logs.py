@@ -1,5 +1,6 @@
 """Sending all of a job's output to its log."""
 
+import gc
 import os
 import sys
 import time
@@ -18,10 +19,13 @@ def logged(path: str) -> Iterator[None]:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     start = time.perf_counter()
+    # Collecting garbage while libraries load, and again at exit, would take a third of a job's start-up.
+    gc.set_threshold(100_000)
     try:
         yield
     except Exception as error:
         os.write(terminal, f"{type(error).__name__}: {error} (see {path})\n".encode())
         traceback.print_exc()
         sys.exit(1)
+    gc.freeze()
     print(f"Done in {time.perf_counter() - start:.1f} s.")

@@ -46,9 +46,9 @@ class Rollout:
         noise = draw_noise(network, np.random.default_rng(np.random.randint(2**31)), steps, env.num_envs)
         policy = (model.actor, model.discrete, model.transposed[None], model.work)
         limits = (no_scaling(network.observations), action_bounds(learner.action_space))
-        self.act_on = lambda observation, applied: partial(
-            act, *policy, *limits, observation, applied, self.observations, self.actions, noise
-        )
+        # Nothing here may refer back to `self`, or the arrays would wait for the garbage collector.
+        records = (self.observations, self.actions, noise)
+        self.act_on = lambda observation, applied: partial(act, *policy, *limits, observation, applied, *records)
         self.act_at = self.act_on(self.seen, self.applied)
         self.values_of = partial(predict_values, model.critic, model.transposed, model.work)
         self.log_probabilities_of = partial(

@@ -41,7 +41,8 @@ CAPTIONS = {
     ),
     "gains:step_responses": (
         "How much of a step in the target each joint has covered, on a rig that holds the robot in the air. "
-        "A good response rises fast to 1 and stays. The error is the mean absolute one, in rad or rad/s."
+        "A good response rises fast to 1 and stays, unless the motor is too weak for gravity or a spring. "
+        "The error is the mean absolute one, in rad or rad/s."
     ),
     "gains:gain_sweep": (
         "From soft to stiff gains around the tuned ones. Bars are 95% intervals over seeds, and the level line is "
