@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 import torch
 
-from benchmarks import sampling, training, workflow
+from benchmarks import paper, sampling, training, workflow
 from benchmarks.timing import on_cores
 
 SECTIONS = {
@@ -16,6 +16,8 @@ SECTIONS = {
     "analyses": sampling.analyses,
     "small": sampling.small_inputs,
     "tuning": sampling.tuning,
+    "cost": paper.core_hours,
+    "figures": paper.drawing,
     "workflow": workflow.pipeline,
 }
 

@@ -1,5 +1,7 @@
 """The analyses and gain tuning, beside the bare physics and EnvPool."""
 
+from functools import cache
+
 import numpy as np
 
 from actionscape import PPO, gradient_quality, landscape, make_env
@@ -78,12 +80,14 @@ def _envpool(task: str, controls: np.ndarray) -> Work:
     return work
 
 
-def _analyses(task: str, repeats: int) -> dict[str, np.ndarray]:
+@cache
+def analysis_costs(task: str, repeats: int) -> dict[str, np.ndarray]:
     model = _trained(task)
     sampler, agent = _prepare(model, None, None)
     controls = _recorded(sampler, agent)
 
     def return_surface() -> int:
+        # Every grid point has the same starts, so drawing them, in the warm-up here, does not count.
         for _ in range(_waves(controls)):
             sampler.discounted_returns(agent, agent.parameters[None], sampler.simulator.copies, seed=0)
         return _waves(controls) * controls[..., 0].size
@@ -97,18 +101,23 @@ def _analyses(task: str, repeats: int) -> dict[str, np.ndarray]:
         found = gradient_quality(model, samples=200_000 if task == "walker-walk" else 1_000_000, progress=False)
         return found["samples"][0] + 32_000
 
+    def loss_surface() -> int:
+        landscape(model, grid=31, samples=4000, with_return=False, progress=False)
+        return 31 * 31 * 4000
+
     gradient_quality(model, samples=1, progress=False)
-    return {"bare": np.zeros(repeats)} | costs | in_turns(repeats, warm_up=False, gradients=quality)
+    return {"bare": np.zeros(repeats)} | costs | in_turns(repeats, False, gradients=quality, loss=loss_surface)
 
 
 def analyses(repeats: int) -> None:
-    costs = {task: _analyses(task, repeats) for task in PAPER_MODES}
+    costs = {task: analysis_costs(task, repeats) for task in PAPER_MODES}
     columns = ("ours, µs", "bare physics, µs", "over 1.1 × bare, µs (target 0.5)", "EnvPool, µs", "× EnvPool", "target")
-    heading("Landscape sampling, with policy and position control", "task", *columns)
+    heading("Landscape sampling, with policy and position control", "task", *columns, "× EnvPool at bare physics")
     for task, cost in costs.items():
         ours, target = cost["landscape"], ENVPOOL[task][1]
         peer = median(cost["envpool"]), spread(cost["envpool"] / ours, target), target
-        row(task, median(ours), median(cost["bare"]), spread(ours - 1.1 * cost["bare"], most=0.5), *peer)
+        limit = median(cost["envpool"] / cost["bare"]) if cost["bare"].any() else "–"
+        row(task, median(ours), median(cost["bare"]), spread(ours - 1.1 * cost["bare"], most=0.5), *peer, limit)
     heading("Gradient quality, everything included", "task", "ours, µs a sample", "over 1.1 × bare, µs (target 1.5)")
     for task, cost in costs.items():
         row(task, median(cost["gradients"]), spread(cost["gradients"] - 1.1 * cost["bare"], most=1.5))

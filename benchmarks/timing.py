@@ -39,7 +39,7 @@ def median(values: np.ndarray) -> str:
 def spread(values: np.ndarray, least: float = -np.inf, most: float = np.inf) -> str:
     """The median and the range, and whether the median meets its target."""
     missed = "" if least <= np.median(values) <= most else " **missed**"
-    return f"{median(values)} ({values.min():.3g}–{values.max():.3g}){missed}"
+    return f"{median(values)} ({values.min():.3g} to {values.max():.3g}){missed}"
 
 
 def heading(title: str, *columns: str) -> None:

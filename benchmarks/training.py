@@ -14,7 +14,7 @@ from actionscape.control.controller import Control
 from actionscape.control.env import Setup
 from actionscape.control.factory import resolve_gains
 from actionscape.learning.lockstep import LockstepEnv
-from actionscape.papers import PAPER_MODES, THREE
+from actionscape.papers import THREE
 from actionscape.tasks.registry import Task
 from benchmarks.timing import Work, heading, in_turns, median, row, spread
 
@@ -42,35 +42,30 @@ def upstream(task: str) -> gymnasium.Env:
     )
 
 
-def against_peers(repeats: int) -> None:
+@cache
+def training_costs(task: str, repeats: int) -> dict[str, np.ndarray]:
     """The peers train under torque control on the upstream environment, which is their cheapest case."""
     import sbx
 
-    heading(
-        "PPO with SB3's defaults",
-        "task",
-        "mode",
-        "ours, µs",
-        "SB3, µs",
-        "SBX, µs",
-        "× SB3",
-        "target",
-        "× SBX (target 5)",
+    ours = {mode: PPO("MlpPolicy", make_env(task, mode, gains_for(task, mode)), seed=0) for mode in THREE}
+    sampling_only = stable_baselines3.PPO("MlpPolicy", upstream(task), seed=0, device="cpu")
+    sampling_only.train = lambda: None
+    return in_turns(
+        repeats,
+        sb3=learning(stable_baselines3.PPO("MlpPolicy", upstream(task), seed=0, device="cpu"), 4096),
+        sb3_sampling=learning(sampling_only, 2048),
+        sbx=learning(sbx.PPO("MlpPolicy", upstream(task), seed=0), 4096),
+        **{mode: learning(model, 20_480) for mode, model in ours.items()},
     )
-    for task in PAPER_MODES:
-        ours = {mode: PPO("MlpPolicy", make_env(task, mode, gains_for(task, mode)), seed=0) for mode in THREE}
-        costs = in_turns(
-            repeats,
-            sb3=learning(stable_baselines3.PPO("MlpPolicy", upstream(task), seed=0, device="cpu"), 4096),
-            sbx=learning(sbx.PPO("MlpPolicy", upstream(task), seed=0), 4096),
-            **{mode: learning(model, 20_480) for mode, model in ours.items()},
-        )
+
+
+def against_peers(repeats: int) -> None:
+    columns = ("ours, µs", "SB3, µs", "SBX, µs", "× SB3", "target", "× SBX (target 5)")
+    heading("PPO with SB3's defaults", "task", "mode", *columns)
+    for task, target in TARGETS.items():
+        costs = training_costs(task, repeats)
         for mode in THREE:
-            ratios = (
-                spread(costs["sb3"] / costs[mode], TARGETS[task]),
-                TARGETS[task],
-                spread(costs["sbx"] / costs[mode], 5),
-            )
+            ratios = spread(costs["sb3"] / costs[mode], target), target, spread(costs["sbx"] / costs[mode], 5)
             row(task, mode, *(median(costs[name]) for name in (mode, "sb3", "sbx")), *ratios)
 
 
@@ -108,26 +103,38 @@ def _timing_the_env(learner: type, task: str, copies: int, microseconds: list[fl
     return work
 
 
-def other_settings(repeats: int) -> None:
+LARGE_BATCHES = "reacher, 50 copies, batches of 100,000"
+
+
+@cache
+def other_costs(repeats: int) -> dict[str, dict[str, np.ndarray]]:
     def own_law(target_position: Any, position: Any, velocity: Any, kp: Any, kd: Any) -> Any:
         return kp * np.tanh(target_position - position) - kd * velocity
 
-    heading("Other settings", "training", "ours, µs", "SB3, µs", "× SB3")
     wide = {"policy_kwargs": {"net_arch": [256, 256]}}
     gains = gains_for("cheetah-run", "position")
     large = LockstepEnv(make_env("reacher").setup, 50), make_vec_env(lambda: upstream("reacher"), 50)
     cases = {
         "cheetah-run, 256-256": (make_env("cheetah-run"), upstream("cheetah-run"), wide),
         "cheetah-run, an own control law": (make_env("cheetah-run", own_law, gains), upstream("cheetah-run"), {}),
-        "reacher, 50 copies, batches of 100,000": (*large, {"n_steps": 2000, "batch_size": 100_000}),
+        LARGE_BATCHES: (*large, {"n_steps": 2000, "batch_size": 100_000}),
     }
-    for name, (ours, theirs, settings) in cases.items():
-        costs = in_turns(
+    return {
+        name: in_turns(
             repeats,
             ours=learning(PPO("MlpPolicy", ours, seed=0, **settings), 10_240),
             sb3=learning(stable_baselines3.PPO("MlpPolicy", theirs, seed=0, device="cpu", **settings), 2048),
         )
+        for name, (ours, theirs, settings) in cases.items()
+    }
+
+
+def other_settings(repeats: int) -> None:
+    heading("Other settings", "training", "ours, µs", "SB3, µs", "× SB3")
+    for name, costs in other_costs(repeats).items():
         row(name, median(costs["ours"]), median(costs["sb3"]), spread(costs["sb3"] / costs["ours"]))
     for task, horizon in (("cartpole", 200), ("cheetah-run", 1000)):
         model = VPG("MlpPolicy", make_env(task, "native"), horizon, seed=0, learning_rate=0.01)
-        row(f"{task}, VPG", median(in_turns(repeats, ours=learning(model, 30_000))["ours"]), "–", "–")
+        cost = median(in_turns(repeats, ours=learning(model, 30_000))["ours"])
+        length = np.mean([episode["l"] for episode in model.ep_info_buffer])
+        row(f"{task}, VPG, an update every {length:.0f} steps", cost, "–", "–")

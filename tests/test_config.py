@@ -102,6 +102,10 @@ def test_spelling_changes_no_digest(respelled):
     assert digests(respelled) == digests(reacher() + "training: {steps: 1_000_000}")
 
 
+def test_a_name_with_decomposed_accents_is_the_same_name():
+    assert plan_of(reacher() + "name: Ha\u0308ufig").root == "results/H\u00e4ufig"
+
+
 def test_configs_work_as_people_save_and_pass_them(study):
     text = (study.folder / "mine.yaml").read_text()
     (study.folder / "mine.yaml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())

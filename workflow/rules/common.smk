@@ -1,5 +1,6 @@
 # The plan that all rules follow, and the functions through which they read it.
 
+import logging
 import os
 import re
 import sys
@@ -18,6 +19,9 @@ from actionscape.study.plan import Plan
 def refuse(cause):
     sys.exit(f"actionscape: {cause}")
 
+
+# Otherwise a warning from MuJoCo, while a task is tried, sets up a handler that repeats all of Snakemake's output.
+logging.getLogger().addHandler(logging.NullHandler())
 
 try:
     plan = Plan(layered_config(Path(workflow.basedir, "config.yaml"), config, workflow.overwrite_configfiles))

@@ -60,7 +60,12 @@ def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str,
         ranked = modes.sort_values("final_return", ascending=False)
         best = ranked["mode"].iloc[0]
         rivals = pairs[(pairs["task"] == task) & (pairs["mode"] == best) & pairs["other"].isin(ranked["mode"])]
-        closest = next(iter(rivals.sort_values(["probability_low", "probability"]).to_dict("records")), None)
+        place = {mode: number for number, mode in enumerate(ranked["mode"])}
+        closest = min(
+            rivals.to_dict("records"),
+            key=lambda r: (r["probability_low"], r["probability"], place[r["other"]]),
+            default=None,
+        )
         if closest is None:
             sureness = "the only mode"
         elif ranked["seeds"].min() < FEWEST_SEEDS:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -42,6 +43,7 @@ def _nothing(value: Any) -> Any:
 
 
 def folder_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
     if not re.fullmatch(r"[^\W_][\w .+-]{0,79}", name):
         raise ValueError(
             f"{name!r} must work as one folder's name: a letter or digit, then up to 79 of those, spaces or _ . + -"
