@@ -19,6 +19,7 @@ SECTIONS = {
     "cost": paper.core_hours,
     "figures": paper.drawing,
     "workflow": workflow.pipeline,
+    "growth": workflow.growth,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -39,7 +39,8 @@ def median(values: np.ndarray) -> str:
 def spread(values: np.ndarray, least: float = -np.inf, most: float = np.inf) -> str:
     """The median and the range, and whether the median meets its target."""
     missed = "" if least <= np.median(values) <= most else " **missed**"
-    return f"{median(values)} ({values.min():.3g} to {values.max():.3g}){missed}"
+    extent = f" ({values.min():.3g} to {values.max():.3g})" if len(values) > 1 else ""
+    return median(values) + extent + missed
 
 
 def heading(title: str, *columns: str) -> None:

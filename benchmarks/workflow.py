@@ -1,6 +1,5 @@
 """The pipeline as a user calls it: start-up, cores, and how cost grows with the budget."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,12 @@ from actionscape.cli import init
 from benchmarks.timing import heading, on_cores, row, spread
 
 SMALL = {"name": "bench", "compare": [{"task": "cheetah-run", "modes": ["torque", "position"]}], "seeds": 4}
+# A child's peak memory starts at that of its parent, so a small process stands in between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def snakemake(folder: Path, config: dict[str, Any], *arguments: str, cores: int = 1) -> tuple[float, float]:
@@ -24,11 +29,10 @@ def snakemake(folder: Path, config: dict[str, Any], *arguments: str, cores: int 
     command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", "bench.yaml"]
     with on_cores(cores):
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed in {folder}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+        done = subprocess.run([sys.executable, "-c", _PEAK, *command], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr[-3000:])
+    return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1024
 
 
 def _seconds_of_a_job(folder: Path, config: dict[str, Any], output: str) -> tuple[float, float]:
@@ -66,11 +70,15 @@ def pipeline(repeats: int) -> None:
         row("the paper preset's DAG, s", spread(dag, most=15), 15)
         row(f"2 cores against 1 ({wall[1]:.0f} s)", spread(np.array([wall[1] / wall[2]]), 1.8), 1.8)
 
+
+def growth(repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        init(folder := Path(name))
         heading("Ten times the budget (cheetah-run)", "job", "seconds", "× time (target 10.5)", "peak MB")
         budgets = {
             "runs": ("training", "steps", 200_000, {}),
-            "landscapes": ("landscape", "samples", 200_000, {"grid": 3}),
-            "gradients": ("gradients", "samples", 500_000, {"checkpoints": 1}),
+            "landscapes": ("landscape", "samples", 20_000, {"grid": 7}),
+            "gradients": ("gradients", "samples", 1_000_000, {"checkpoints": 1}),
         }
         for output, (section, key, size, rest) in budgets.items():
             small, large = (
