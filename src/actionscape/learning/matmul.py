@@ -146,4 +146,4 @@ def transpose(source: np.ndarray, target: np.ndarray) -> None:
     # At the edges, squares overlap their neighbours.
     for column in range(0, columns, _SIDE):
         for row in range(0, rows, _SIDE):
-            _transpose_square(source, target, min(row, rows - _SIDE), min(column, columns - _SIDE))
+            _transpose_square(source, target, min(row, rows - _SIDE), min(column, columns - _SIDE))  # type: ignore[call-arg]
