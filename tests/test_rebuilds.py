@@ -135,3 +135,19 @@ def test_an_analysis_of_a_replaced_run_is_made_again(study):
     arrays = hdf5.read(path)
     hdf5.write(path, hdf5.read_header(path), arrays | {"checkpoints/parameters": 2 * arrays["checkpoints/parameters"]})
     assert computed(study.pending()) == {f"landscapes/{TORQUE}/seed0", f"gradients/{TORQUE}/seed0"}
+
+
+def test_a_job_refuses_code_that_was_edited_after_planning(study, edit):
+    run = f"runs/{TORQUE}/seed0.h5"
+    loss = f"{study.environment['PYTHONPATH']}/actionscape/learning/loss.py"
+    snakefile = (study.folder / "Snakefile").read_text()
+
+    def train_after_appending(line):
+        (study.results / run).unlink()
+        appending = f"with open({loss!r}, 'a') as file: print({line!r}, file=file)"
+        (study.folder / "Snakefile").write_text(f"{snakefile}\nonstart:\n    {appending}\n")
+        return study.attempt(f"results/tiny/{run}")
+
+    assert train_after_appending("# harmless").returncode == 0
+    assert "the code changed after Snakemake started" in train_after_appending("STATISTICS = 9").stdout
+    assert not (study.results / run).exists()

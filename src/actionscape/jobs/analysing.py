@@ -32,8 +32,9 @@ def analyse_run(job: dict[str, Any], run_path: str, part_paths: list[str], outpu
     start, run = time.perf_counter(), hdf5.read_header(run_path)
     if part_paths:
         parts = {path: hdf5.read_header(path) for path in part_paths}
-        if other := next((path for path, header in parts.items() if header.source != run.fingerprint), None):
-            raise InputError(f"{other} was made from another {run_path}; delete it")
+        for path, header in parts.items():
+            if (header.source, header.digest) != (run.fingerprint, job["digest"]):
+                raise InputError(f"{path} was made from another run, or by other settings or code; delete it")
         arrays = analysis.join_parts([hdf5.read(path) for path in part_paths])
         start -= sum(header.seconds for header in parts.values())
     else:

@@ -8,10 +8,10 @@ from typing import Any
 from actionscape.catalog import MODES
 from actionscape.store.files import digest_of
 from actionscape.study.captions import CAPTIONS
-from actionscape.study.code import LIBRARY, library_digest
 from actionscape.study.conditions import Condition
 from actionscape.study.exhibits import Exhibit, list_exhibits
 from actionscape.study.plan import Plan
+from actionscape.study.provenance import code_of, planned_code
 from actionscape.study.results import Result
 
 
@@ -35,17 +35,18 @@ class Display:
 
     @cached_property
     def digest(self) -> str:
-        code = [library_digest(f"figures.{module}") for module in ("drawing", self.exhibit.function.partition(":")[0])]
-        if self.exhibit.kind == "report":
-            code.append((LIBRARY / "actionscape/figures/report.html").read_text(encoding="utf-8"))
-        return digest_of([self._description(), code, [r.digest for r in self._results], [d.digest for d in self.shown]])
+        description = self._description()
+        sources = [result.digest for result in self._results] + [other.digest for other in self.shown]
+        return digest_of([description, code_of("exhibits", description), sources])
 
     @property
     def is_current(self) -> bool:
         return self._stamp.exists() and self._stamp.read_text() == self.digest
 
     def job(self) -> dict[str, Any]:
-        return self._description() | {"digest": self.digest, "stamp": str(self._stamp)}
+        description = self._description()
+        code = planned_code("exhibits", description)
+        return description | {"digest": self.digest, "code": code, "stamp": str(self._stamp)}
 
     @property
     def _stamp(self) -> Path:

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -20,8 +20,14 @@ from actionscape.tasks.engine import find_engine
 from actionscape.user_code import import_user_module
 
 
-def inspect_condition(settings: dict[str, Any], analysed: bool) -> dict[str, Any]:
-    """Take one step, and return digests of the user's code and model. Raises an `InputError` with the cause."""
+class Inspection(NamedTuple):
+    #: Digests of the user's code and model.
+    owned: dict[str, Any]
+    obstacle_to_analyses: str | None
+
+
+def inspect_condition(settings: dict[str, Any]) -> Inspection:
+    """Takes one step. Raises an `InputError` with the cause if that fails."""
     setup = Setup.from_settings(settings, settings["gains"].get("values", {}))
     try:
         controller = trial_controller(setup)
@@ -32,9 +38,8 @@ def inspect_condition(settings: dict[str, Any], analysed: bool) -> dict[str, Any
         raise
     except Exception as error:
         raise InputError(f"a trial step failed with {type(error).__name__}: {error}") from error
-    if analysed and not isinstance(controller.action_space, spaces.Box | spaces.Discrete):
-        raise InputError(f"the analyses cannot honour the action space {controller.action_space}; set analyses: []")
-    return owned
+    space = controller.action_space
+    return Inspection(owned, None if isinstance(space, spaces.Box | spaces.Discrete) else f"the action space {space}")
 
 
 def _what_the_user_owns(settings: dict[str, Any], simulator: Any) -> dict[str, Any]:

@@ -1,16 +1,11 @@
 """Everything that a config asks for, as files with their settings, inputs and digests."""
 
 from collections.abc import Mapping
-from functools import cache, partial
 from typing import Any
 
-from actionscape.catalog import MODES, TASKS
 from actionscape.study import costs, stages
-from actionscape.study.code import library_digest, versions
-from actionscape.study.conditions import Condition, located, resolve
+from actionscape.study.conditions import Condition, resolve
 from actionscape.study.results import Result
-
-_SIMULATORS = ("mujoco", "dm_control", "gymnasium")
 
 
 class Plan:
@@ -60,10 +55,12 @@ class Plan:
         own: dict[str, list[Result]] = {"gains": [], "runs": [], "landscapes": [], "gradients": []}
         self.stages[condition.task_label, condition.label] = own
 
-        def add(stage: str, seed: int | None, parent: Result | None, settings: dict[str, Any], code: Any) -> Result:
+        def add(stage: str, seed: int | None, parent: Result | None, settings: dict[str, Any]) -> Result:
             path = f"{self.root}/{stage}/{folder}" + (".yaml" if seed is None else f"/seed{seed}.h5")
             settings = {**parent.settings, **settings} if parent else settings
-            result = Result(stage, path, name if seed is None else f"{name}, seed {seed}", settings, code, parent)
+            result = Result(
+                stage, path, name if seed is None else f"{name}, seed {seed}", settings, condition.where, parent
+            )
             self.results[path] = result
             own[stage].append(result)
             return result
@@ -73,18 +70,14 @@ class Plan:
             "control": stages.control_settings(variant),
             "gains": stages.gains_settings(variant),
         }
-        task_code = cache(partial(_task_code, condition, controlled))
-        gains = add(
-            "gains", None, None, controlled, lambda: controlled["gains"] and [library_digest("jobs.gains"), task_code()]
-        )
+        gains = add("gains", None, None, controlled)
         training, gradients = stages.training_settings(variant), stages.gradients_settings(variant)
         for seed in range(variant.seeds):
-            run = add("runs", seed, gains, {"seed": seed, "training": training}, partial(_training_code, task_code))
+            run = add("runs", seed, gains, {"seed": seed, "training": training})
             if seed < stages.analysed_seeds(variant, "landscape"):
-                landscape = stages.landscape_settings(variant, seed)
-                add("landscapes", seed, run, {"landscape": landscape}, partial(library_digest, "jobs.landscapes"))
+                add("landscapes", seed, run, {"landscape": stages.landscape_settings(variant, seed)})
             if seed < stages.analysed_seeds(variant, "gradients"):
-                add("gradients", seed, run, {"gradients": gradients}, partial(library_digest, "jobs.gradients"))
+                add("gradients", seed, run, {"gradients": gradients})
 
 
 def _changes(settings: Any, defaults: Any) -> Any:
@@ -95,20 +88,3 @@ def _changes(settings: Any, defaults: Any) -> Any:
         for key, value in settings.items()
         if (key, value) not in defaults.items()
     }
-
-
-def _training_code(task_code: Any) -> list[Any]:
-    return [library_digest("jobs.training"), versions("stable-baselines3"), task_code()]
-
-
-def _task_code(condition: Condition, settings: dict[str, Any]) -> list[Any]:
-    known = TASKS.get(condition.task["name"])
-    code: list[Any] = [versions(*_SIMULATORS)]
-    if known and known.batched:
-        code.append(library_digest(f"tasks.{known.batched.partition(':')[0]}"))
-    if not known or condition.variant.mode not in MODES:
-        from actionscape.study.inspection import inspect_condition
-
-        with located(condition.where):
-            code.append(inspect_condition(settings, bool(condition.variant.analyses)))
-    return code

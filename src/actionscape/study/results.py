@@ -1,12 +1,13 @@
 """The stored results that a study needs, and whether those on disk are the ones."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from actionscape.store.files import Header, digest_of
+from actionscape.study.conditions import located
+from actionscape.study.provenance import code_of, planned_code
 
 
 @dataclass(eq=False)
@@ -16,13 +17,16 @@ class Result:
     #: For messages.
     name: str
     settings: dict[str, Any]
-    #: Digests of the code and the versions that decide it. Called late, because a cluster job needs just one.
-    code: Callable[[], Any]
+    #: Its place in the config.
+    where: str
     parent: "Result | None" = None
 
     @cached_property
     def digest(self) -> str:
-        return digest_of([self.settings, self.code(), self.parent and self.parent.digest])
+        """Computed late, because a cluster job needs just one."""
+        source = self.parent and self.parent.digest
+        with located(self.where):
+            return digest_of([self.settings, code_of(self.stage, self.settings), source])
 
     @cached_property
     def stored(self) -> Header | None:
@@ -44,7 +48,8 @@ class Result:
         return is_same and self._follows_parent("has_current_settings")
 
     def job(self) -> dict[str, Any]:
-        return {"digest": self.digest, "name": self.name, "settings": self.settings, "stage": self.stage}
+        planned = {"digest": self.digest, "code": planned_code(self.stage, self.settings)}
+        return planned | {"name": self.name, "settings": self.settings, "stage": self.stage}
 
     def _follows_parent(self, condition: str) -> bool:
         if self.parent is None:
