@@ -1,4 +1,7 @@
-"""How many samples the analyses need, measured at the last checkpoints of a study's stored runs."""
+"""How many samples the analyses need, measured at the last checkpoints of a study's stored runs.
+
+Each of the first paper's conditions that has five seeds there is measured.
+"""
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
@@ -6,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 
 from actionscape import gradient_quality, load_policy
 from actionscape.analysis import gradients
@@ -81,6 +85,7 @@ def approach(surface: np.ndarray) -> pd.Series:
 
 
 def measure(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    torch.set_num_threads(1)
     runs, rng = [folder / f"seed{seed}.h5" for seed in range(SEEDS)], np.random.default_rng(0)
     sampler, agent = _prepare(load_policy(runs[0]), None, None)
     approaches = {name: approach(surface) for name, surface in surfaces(sampler, agent, rng).items()}
@@ -92,6 +97,7 @@ if __name__ == "__main__":
     parser.add_argument("results", type=Path, help="such as results/study")
     runs = parser.parse_args().results / "runs"
     conditions = [(task, mode) for task, modes in PAPER_MODES.items() for mode in modes]
+    conditions = [c for c in conditions if runs.joinpath(*c, f"seed{SEEDS - 1}.h5").exists()]
     with ProcessPoolExecutor() as pool:
         measured = dict(zip(conditions, pool.map(measure, [runs.joinpath(*c) for c in conditions]), strict=True))
 
