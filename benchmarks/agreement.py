@@ -36,6 +36,6 @@ if __name__ == "__main__":
         for task in TASKS:
             fused, stock = both = [curves(folder, task, engine) for engine in ENGINES]
             for engine, seeds in zip(ENGINES, both, strict=True):
-                row(task, engine, *(f"{point.mean():.4g} ± {point.std(ddof=1):.2g}" for point in seeds.T))
+                row(task, engine, *(f"{point.mean():.4g} ± {float(f'{point.std(ddof=1):.2g}'):g}" for point in seeds.T))
             deviation = np.sqrt((fused.var(axis=0, ddof=1) + stock.var(axis=0, ddof=1)) / 2)
             row(task, "gap / deviation", *(f"{gap:.2f}" for gap in (fused - stock).mean(axis=0) / deviation))
