@@ -1,7 +1,6 @@
 """The control laws: from an action to a target, and from a target to a torque."""
 
 import inspect
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import numpy as np
 from actionscape.catalog import MODES, is_own_law
 from actionscape.compiled import exact_kernel
 from actionscape.errors import InputError, unknown
+from actionscape.tasks.angles import wrapped
 from actionscape.user_code import import_user_module
 
 #: What an action means.
@@ -71,12 +71,6 @@ def aim(
             target[copy, j] = action_range[j, 0] + action_range[j, 1] * action[copy, j]
             if kind == DELTA_POSITION:
                 target[copy, j] += state[copy, joint.position]
-
-
-@exact_kernel
-def wrapped(angle: float) -> float:
-    """The same angle in [-π, π)."""
-    return angle - 2 * math.pi * np.floor(angle / (2 * math.pi) + 0.5)
 
 
 @exact_kernel

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 
 from actionscape.compiled import exact_kernel
+from actionscape.tasks.angles import wrapped
 from actionscape.tasks.batched import BatchedSimulator
 from actionscape.tasks.joints import JOINT
 from actionscape.tasks.simulator import vector_space
@@ -29,7 +30,7 @@ def _observe(state: np.ndarray, observation: np.ndarray, running: int) -> None:
 def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, running: int) -> None:
     for copy in range(running):
         angle, speed, torque = state[copy, ANGLE], state[copy, SPEED], state[copy, TORQUE]
-        from_upright = angle - 2 * math.pi * np.floor(angle / (2 * math.pi) + 0.5)
+        from_upright = wrapped(angle)
         reward[copy] = -(from_upright**2 + 0.1 * speed**2 + 0.001 * torque**2)
         speed = min(max(speed + (15.0 * state[copy, SINE] + 3.0 * torque) * TIMESTEP, -MAX_SPEED), MAX_SPEED)
         state[copy, ANGLE], state[copy, SPEED] = angle + speed * TIMESTEP, speed

@@ -21,6 +21,8 @@ _NO_STAGE = mujoco.mjtStage.mjSTAGE_NONE.value
 
 class MujocoBatch(BatchedSimulator):
     best_copies = 32
+    #: Whether `_observe` reads anything.
+    observes = True
 
     def __init__(
         self,
@@ -34,7 +36,7 @@ class MujocoBatch(BatchedSimulator):
         self._engine = engine
         self.timestep = engine.substeps * model.opt.timestep
         # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
-        observes_after_step = engine.is_dm_control and observation_space.shape != (0,)
+        observes_after_step = engine.is_dm_control and self.observes
         self._stage = mujoco.mjtStage.mjSTAGE_VEL.value if observes_after_step else _NO_STAGE
         # A persistent batch need not repeat that stage, but reserves 14 MB a copy, and a rig has thousands.
         self.batch = Batch(model, copies, nthread=1, persistent=observes_after_step)
@@ -140,6 +142,7 @@ class Rig(MujocoBatch):
     """A robot with its base held still, and no contacts. It has no observation and no reward."""
 
     horizon = np.iinfo(np.int64).max
+    observes = False
 
     def __init__(self, engine: Engine, action_space: spaces.Space, copies: int) -> None:
         model = copy.copy(engine.model)
