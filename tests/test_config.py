@@ -9,6 +9,8 @@ from studies import REPOSITORY, Study, computed
 
 from actionscape.catalog import TASKS
 from actionscape.errors import InputError
+from actionscape.store import hdf5
+from actionscape.store.files import Header
 from actionscape.study import costs, settings
 from actionscape.study.layers import layered_config, read_config
 from actionscape.study.plan import Plan
@@ -63,6 +65,11 @@ def variant(body):
         ("compare: [{task: reachr, modes: [torque]}]", "unknown task 'reachr'; did you mean 'reacher'?"),
         ("compare: [{task: 'nowhere:X-v0', modes: [native]}]", "importing nowhere failed"),
         ("compare: [{task: Hopper-v5, modes: [torque], kwargs: {x: 1}}]", "unexpected keyword argument 'x'"),
+        (
+            "compare: [{task: Hopper-v5, modes: [torque], kwargs: {weights: {0: 1}}}]",
+            "compare[0].kwargs.weights.0: should be a valid string, not 0",
+        ),
+        ("compare: [{task: Hopper-v5, modes: [torque], kwargs: {since: 2020-01-01}}]", "put 2020-01-01 in quotes"),
         ("compare: [{task: quadruped-walk, modes: [position]}]", "actuator 'yaw_front_left'"),
         (
             "compare: [{task: reacher, modes: torque}, {task: Reacher, modes: position}]",
@@ -100,6 +107,15 @@ def test_bad_input_gets_one_short_message_with_the_key(text, message):
 )
 def test_spelling_changes_no_digest(respelled):
     assert digests(respelled) == digests(reacher() + "training: {steps: 1_000_000}")
+
+
+def test_training_gets_a_tasks_arguments_as_the_analyses_read_them_back(tmp_path):
+    text = "compare: [{task: Own-v0, modes: native, kwargs: {sensors: {z: [1, 2.5], a: null}, noise: 1e-3}}]"
+    run = Plan(layered_config(REPOSITORY / "config.yaml", yaml.safe_load(text))).stages["Own-v0", "native"]["runs"][0]
+    hdf5.write(tmp_path / "run.h5", Header(run.settings, ""), {})
+    assert repr(hdf5.read_header(tmp_path / "run.h5").settings["task"]["kwargs"]) == repr(
+        run.settings["task"]["kwargs"]
+    )
 
 
 def test_a_name_with_decomposed_accents_is_the_same_name():

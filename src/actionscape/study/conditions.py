@@ -168,7 +168,8 @@ def _task_name(entry: Comparison) -> str:
 def _with_numbers(value: Any) -> Any:
     """An environment's arguments have no schema, so whatever reads as a number or a truth value is one."""
     if isinstance(value, Mapping):
-        return {key: _with_numbers(item) for key, item in value.items()}
+        # In the order in which results store them, so that training and analyses build the same task.
+        return {key: _with_numbers(value[key]) for key in sorted(value)}
     if isinstance(value, list):
         return [_with_numbers(item) for item in value]
     if isinstance(value, str) and re.fullmatch(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", value):

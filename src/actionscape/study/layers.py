@@ -86,6 +86,8 @@ def validated(schema: type[Schema], data: Mapping[str, Any], where: str = "") ->
             message = f"the key {first['loc'][-1]!r} is missing"
         elif first["type"] in ("model_type", "dict_type"):
             message = f"should be keys with values, not {first['input']!r}"
+        elif first["type"] == "invalid-json-value":
+            message = f"should be numbers, text or truth values; put {first['input']} in quotes"
         elif first["type"] != "value_error":
             message += f", not {first['input']!r}"
         raise InputError(f"{(where + ''.join(keys)).lstrip('.') or 'top level'}: {message}") from None

@@ -29,7 +29,7 @@ class Plan:
         shared = self.study.model_dump(mode="json", exclude={"compare", "variants", "max_job_minutes"})
         conditions = {
             f"{c.task_label}/{c.label}": {"task": c.task["name"]}
-            | _changes(dict(sorted(c.task["kwargs"].items())), {})
+            | c.task["kwargs"]
             | _changes(c.variant.model_dump(mode="json"), shared | {"limit": None, "rate": "policy"})
             for c in self.conditions
         }

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from actionscape.errors import unknown
 
@@ -261,7 +261,8 @@ class Comparison(Budgets):
     task: Text
     modes: Annotated[list[Text], Field(min_length=1, max_length=100), Listed]
     label: Annotated[Label | None, Nullable] = None
-    kwargs: dict[str, Any] = {}
+    #: Results store them as JSON, and the analyses rebuild the task from that.
+    kwargs: dict[str, JsonValue] = {}
     extras: Annotated[list[Annotated[str, one_of("published_gains", "large_batch", "gain_sweep")]], Listed] = []
 
 
