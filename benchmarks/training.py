@@ -14,7 +14,7 @@ from actionscape.control.controller import Control
 from actionscape.control.env import Setup
 from actionscape.control.factory import resolve_gains
 from actionscape.learning.lockstep import LockstepEnv
-from actionscape.papers import THREE
+from actionscape.papers import THREE_MODES
 from actionscape.tasks.registry import Task
 from benchmarks.timing import Work, heading, in_turns, median, row, spread
 
@@ -47,7 +47,7 @@ def training_costs(task: str, repeats: int) -> dict[str, np.ndarray]:
     """The peers train under torque control on the upstream environment, which is their cheapest case."""
     import sbx
 
-    ours = {mode: PPO("MlpPolicy", make_env(task, mode, gains_for(task, mode)), seed=0) for mode in THREE}
+    ours = {mode: PPO("MlpPolicy", make_env(task, mode, gains_for(task, mode)), seed=0) for mode in THREE_MODES}
     sampling_only = stable_baselines3.PPO("MlpPolicy", upstream(task), seed=0, device="cpu")
     sampling_only.train = lambda: None
     return in_turns(
@@ -64,7 +64,7 @@ def against_peers(repeats: int) -> None:
     heading("PPO with SB3's defaults", "task", "mode", *columns)
     for task, target in TARGETS.items():
         costs = training_costs(task, repeats)
-        for mode in THREE:
+        for mode in THREE_MODES:
             ratios = spread(costs["sb3"] / costs[mode], target), target, spread(costs["sbx"] / costs[mode], 5)
             row(task, mode, *(median(costs[name]) for name in (mode, "sb3", "sbx")), *ratios)
 

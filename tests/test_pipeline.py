@@ -36,6 +36,12 @@ def test_a_figure_builds_only_what_it_needs(tmp_path, smoke):
     }
 
 
+def test_a_figure_of_one_seed_waits_for_no_other(tmp_path, smoke):
+    pending = Study(tmp_path / "fresh", smoke.config | {"seeds": 5}).pending("fig4", "fig9")
+    runs = {tuple(name.split("/")[1::2]) for name in pending if name.startswith("runs/")}
+    assert runs == {("pendulum", "seed0"), ("reacher", "seed0"), ("reacher", "seed1"), ("reacher", "seed2")}
+
+
 def test_stored_files_hold_what_the_docs_promise(smoke):
     gains = yaml.safe_load((smoke.results / "gains/walker-walk/position.yaml").read_text())
     assert len(gains["kp"]) == len(gains["kd"]) == 6

@@ -1,11 +1,14 @@
 """The tasks and modes of the first paper."""
 
-THREE, TWO = ("torque", "velocity", "position"), ("torque", "position")
+#: The modes that put a controller between the policy and the motors.
+CONTROLLED_MODES = ("velocity", "position")
+THREE_MODES = ("torque", *CONTROLLED_MODES)
+TWO_MODES = ("torque", "position")
 PAPER_MODES = {
-    "pendulum": THREE,
-    "reacher": THREE,
-    "reacher-easy": TWO,
-    "finger-spin": TWO,
-    "cheetah-run": TWO,
-    "walker-walk": TWO,
+    "pendulum": THREE_MODES,
+    "reacher": THREE_MODES,
+    "reacher-easy": TWO_MODES,
+    "finger-spin": TWO_MODES,
+    "cheetah-run": TWO_MODES,
+    "walker-walk": TWO_MODES,
 }

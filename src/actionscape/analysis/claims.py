@@ -10,9 +10,12 @@ import numpy as np
 from actionscape.analysis.statistics import estimate
 from actionscape.analysis.statistics import interquartile_mean as iqm
 from actionscape.analysis.verdicts import Check
-from actionscape.papers import PAPER_MODES, THREE, TWO
+from actionscape.papers import CONTROLLED_MODES, PAPER_MODES, THREE_MODES, TWO_MODES
 
-MARKED, NOT_BEST, ABOUT_EQUAL, POOR_AGREEMENT = 0.1, 0.05, 0.25, 0.5
+#: Relative differences that count as marked, as falling behind, and as about equal.
+MARKED, NOT_BEST, ABOUT_EQUAL = 0.1, 0.05, 0.25
+#: A rank correlation.
+POOR_AGREEMENT = 0.5
 REVERSAL_STEP = 700_000
 
 REACHER, WALKER = "reacher", "walker-walk"
@@ -86,17 +89,19 @@ def _no_mode_always_best(seen: Evidence, _: str) -> list[Check]:
     # Only these two run on every task.
     return [
         Check(f"largest relative lag of {mode} behind another mode", estimate(largest_lag(mode), *finals), NOT_BEST)
-        for mode in TWO
+        for mode in TWO_MODES
     ]
 
 
 def _torque_most_rugged(seen: Evidence, term: str) -> list[Check]:
     torque = seen.ruggedness(REACHER, "torque", term)
-    return [_exceeds(f"ruggedness, torque minus {m}", torque, seen.ruggedness(REACHER, m, term)) for m in THREE[1:]]
+    return [
+        _exceeds(f"ruggedness, torque minus {m}", torque, seen.ruggedness(REACHER, m, term)) for m in CONTROLLED_MODES
+    ]
 
 
 def _equally_rugged(seen: Evidence, term: str) -> list[Check]:
-    both = (seen.ruggedness(WALKER, mode, term) for mode in TWO)
+    both = (seen.ruggedness(WALKER, mode, term) for mode in TWO_MODES)
     return [_about_equal("relative difference in ruggedness, torque against position", *both)]
 
 
@@ -147,14 +152,14 @@ def _alike_across_seeds(seen: Evidence, term: str) -> list[Check]:
         # A gap of zero is a seed paired with itself.
         return between.mean(axis=-1) - within.sum(axis=-1) / np.maximum((within > 0).sum(axis=-1), 1)
 
-    found = estimate(between_minus_within, *(seen.ruggedness(REACHER, mode, term) for mode in THREE))
+    found = estimate(between_minus_within, *(seen.ruggedness(REACHER, mode, term) for mode in THREE_MODES))
     return [Check("mean gap in ruggedness, between modes minus within a mode", found, above=0)]
 
 
 def _large_batches_help(seen: Evidence, _: str) -> list[Check]:
     helped = [
         _exceeds(f"{mode}: return, large minus default batches", *seen.large_and_default_batch(REACHER, mode))
-        for mode in THREE[1:]
+        for mode in CONTROLLED_MODES
     ]
     torque = estimate(_relative_difference, *seen.large_and_default_batch(REACHER, "torque"))
     return [*helped, Check("torque: relative gain from large batches", torque, below=MARKED)]
@@ -215,16 +220,16 @@ CLAIMS = (
     Claim(
         "A3",
         "Reacher: torque is worse than velocity and position",
-        lambda seen, _: [_beats(seen, REACHER, mode, "torque") for mode in THREE[1:]],
+        lambda seen, _: [_beats(seen, REACHER, mode, "torque") for mode in CONTROLLED_MODES],
     ),
-    Claim("A4", "Walker-walk: torque is better than position", lambda seen, _: [_beats(seen, WALKER, *TWO)]),
+    Claim("A4", "Walker-walk: torque is better than position", lambda seen, _: [_beats(seen, WALKER, *TWO_MODES)]),
     Claim("A5", "Reacher: torque's loss surface is the most rugged", _torque_most_rugged, _LOSSES),
     Claim("A6", "Walker-walk: the two loss surfaces are about equally rugged", _equally_rugged, _LOSSES),
     Claim("A7", "Return and loss surfaces agree poorly", _surfaces_disagree, _LOSSES),
     Claim(
         "A8",
         "Reacher: the better modes have worse gradient estimates",
-        lambda seen, _: [_better_modes_cosine(seen, REACHER, mode, "", -1) for mode in THREE[1:]],
+        lambda seen, _: [_better_modes_cosine(seen, REACHER, mode, "", -1) for mode in CONTROLLED_MODES],
     ),
     Claim(
         "A9",

@@ -43,8 +43,8 @@ def return_and_loss(
     )
 
 
-def across_seeds(series: list[Series], seeds: int = 3) -> tuple[Figure, pd.DataFrame]:
-    count = min(seeds, *(sum("return" in arrays for arrays in one.landscapes) for one in series))
+def across_seeds(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
+    count = min(sum("return" in arrays for arrays in one.landscapes) for one in series)
     rows = [
         [_panel(one, seed, "return", f"{one.label}, seed {seed}") for seed in range(max(count, 1))] for one in series
     ]

@@ -11,7 +11,7 @@ from actionscape.study.captions import CAPTIONS
 from actionscape.study.conditions import Condition
 from actionscape.study.exhibits import Exhibit, list_exhibits
 from actionscape.study.plan import Plan
-from actionscape.study.provenance import code_of, planned_code
+from actionscape.study.provenance import planned_code
 from actionscape.study.results import Result
 
 
@@ -35,18 +35,19 @@ class Display:
 
     @cached_property
     def digest(self) -> str:
-        description = self._description()
         sources = [result.digest for result in self._results] + [other.digest for other in self.shown]
-        return digest_of([description, code_of("exhibits", description), sources])
+        return digest_of([self._description(), self._code["digest"], sources])
 
     @property
     def is_current(self) -> bool:
         return self._stamp.exists() and self._stamp.read_text() == self.digest
 
     def job(self) -> dict[str, Any]:
-        description = self._description()
-        code = planned_code("exhibits", description)
-        return description | {"digest": self.digest, "code": code, "stamp": str(self._stamp)}
+        return self._description() | {"digest": self.digest, "code": self._code, "stamp": str(self._stamp)}
+
+    @property
+    def _code(self) -> dict[str, Any]:
+        return planned_code("exhibits", {"function": self.exhibit.function})
 
     @property
     def _stamp(self) -> Path:
@@ -58,7 +59,8 @@ class Display:
         return [result for c in self.exhibit.conditions for results in self._stages(c).values() for result in results]
 
     def _stages(self, condition: Condition) -> dict[str, list[Result]]:
-        return {stage: self.plan.stages[condition.task_label, condition.label][stage] for stage in self.exhibit.stages}
+        own = self.plan.stages[condition.task_label, condition.label]
+        return {stage: own[stage][: self.exhibit.seeds] for stage in self.exhibit.stages}
 
     def _description(self) -> dict[str, Any]:
         exhibit, everything = self.exhibit, self.plan.conditions

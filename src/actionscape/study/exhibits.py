@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from actionscape.catalog import MODES
-from actionscape.papers import PAPER_MODES, THREE
+from actionscape.papers import PAPER_MODES, THREE_MODES
 from actionscape.study import stages
 from actionscape.study.conditions import Condition
+from actionscape.study.departures import departures
 
 RUNS, LANDSCAPES, GRADIENTS, GAINS = ("runs",), ("landscapes",), ("gradients",), ("gains",)
 PAPER_FIGURES = tuple(f"fig{number}" for number in range(1, 12))
@@ -22,6 +22,8 @@ class Exhibit:
     conditions: list[Condition]
     kind: str = "figure"
     options: dict = field(default_factory=dict)
+    #: How many seeds it shows, if not all. It waits for no others.
+    seeds: int | None = None
 
 
 def list_exhibits(conditions: list[Condition]) -> list[Exhibit]:
@@ -65,6 +67,7 @@ def _general(conditions: list[Condition]) -> list[Exhibit]:
                 LANDSCAPES,
                 [condition for condition in mapped if condition.task_label == task],
                 options=every_surface,
+                seeds=1,
             )
             for task in dict.fromkeys(condition.task_label for condition in mapped)
         ),
@@ -86,7 +89,7 @@ def _exactly(conditions: list[Condition], wanted: Mapping[str, Iterable[str]]) -
 
 
 def _figure_10(conditions: list[Condition]) -> list[Condition]:
-    return _exactly(conditions, {"reacher": [*THREE, *(f"{mode}-large-batch" for mode in THREE)]})
+    return _exactly(conditions, {"reacher": [*THREE_MODES, *(f"{mode}-large-batch" for mode in THREE_MODES)]})
 
 
 def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
@@ -97,13 +100,14 @@ def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
 
     def surfaces(number: int, *tasks: str) -> Exhibit:
         title = f"First paper, Figure {number}: surfaces of {' and '.join(tasks)}"
-        return Exhibit(f"fig{number}", title, "surfaces:return_and_loss", LANDSCAPES, of(*tasks, analysis="landscape"))
+        mapped = of(*tasks, analysis="landscape")
+        return Exhibit(f"fig{number}", title, "surfaces:return_and_loss", LANDSCAPES, mapped, seeds=1)
 
     def quality(number: int, *tasks: str) -> Exhibit:
         title = f"First paper, Figure {number}: gradient quality"
         return Exhibit(f"fig{number}", title, "gradients:gradient_quality", GRADIENTS, of(*tasks, analysis="gradients"))
 
-    joint_space = _exactly(conditions, {"joint-reacher": (*THREE, "ideal_position")})
+    joint_space = _exactly(conditions, {"joint-reacher": (*THREE_MODES, "ideal_position")})
     return [
         Exhibit("fig1", "First paper, Figure 1: learning curves", "curves:learning_curves", RUNS, of(*PAPER_MODES)),
         surfaces(2, "reacher", "walker-walk"),
@@ -119,6 +123,7 @@ def _first_paper(conditions: list[Condition]) -> list[Exhibit]:
             "surfaces:across_seeds",
             LANDSCAPES,
             of("reacher", analysis="landscape"),
+            seeds=3,
         ),
         Exhibit(
             "fig10",
@@ -142,6 +147,7 @@ def _second_paper(conditions: list[Condition]) -> list[Exhibit]:
                 "curves:single_run",
                 RUNS,
                 _exactly(conditions, {task: [label]}),
+                seeds=1,
             )
             for number, (task, label) in enumerate(runs, 1)
         ),
@@ -153,7 +159,7 @@ def _tables(conditions: list[Condition]) -> list[Exhibit]:
     compared = _in_role(conditions, "main", "published_gains")
     analysed = _with("gradients", compared)
     judged = [c for c in conditions if c.role != "gain_sweep" and c.task_label == c.task["name"]] or conditions[:1]
-    departures = {f"{c.task_label}/{c.label}": _departures(c) for c in _in_role(judged, "main")}
+    departed = {f"{c.task_label}/{c.label}": departures(c) for c in _in_role(judged, "main")}
     tables = {
         "performance": ("tables:performance_table", RUNS, compared),
         "pairs": ("tables:pairs_table", RUNS, compared),
@@ -172,28 +178,6 @@ def _tables(conditions: list[Condition]) -> list[Exhibit]:
             RUNS + LANDSCAPES + GRADIENTS,
             judged,
             "table",
-            {"departures": departures},
+            {"departures": departed},
         ),
     ]
-
-
-def _departures(condition: Condition) -> list[str]:
-    """Settings that make a result say nothing about a paper's claim."""
-    variant = condition.variant
-    training, defaults = variant.training, type(variant.training)()
-    if condition.label in MODES:
-        changed = {
-            name: getattr(training, name) != getattr(defaults, name)
-            for name in ("algorithm", "envs", "normalize", "ppo")
-        }
-        changed |= {
-            "mode": variant.mode != condition.label,
-            "limit": bool(variant.limit),
-            "rate": variant.rate != "policy",
-        }
-        changed["gains"] = variant.gains.scale != 1
-    else:
-        ppo, layers = training.ppo, training.ppo.policy_kwargs.net_arch
-        stated = (ppo.learning_rate, ppo.gamma, ppo.clip_range, layers.pi, layers.vf)
-        changed = {"ppo": stated != (0.01, 0.98, 0.2, [32, 32], [10]), "algorithm": training.algorithm == "ppo"}
-    return [name for name, differs in changed.items() if differs]

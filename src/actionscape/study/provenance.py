@@ -23,10 +23,7 @@ _INSTALLATION = [
 def code_of(stage: str, settings: dict[str, Any]) -> Any:
     """Raises an `InputError` if a user's own task or law cannot do this stage."""
     if stage == "exhibits":
-        page = LIBRARY / "actionscape/figures/report.html"
-        modules = ("drawing", settings["function"].partition(":")[0])
-        template = settings["kind"] == "report" and page.read_text(encoding="utf-8")
-        return [*(library_digest(f"figures.{module}") for module in modules), template]
+        return _drawing_code(settings["function"].partition(":")[0])
     if stage == "gains":
         return settings["gains"] and [library_digest("jobs.gains"), _task_code(settings)]
     if stage == "runs":
@@ -38,16 +35,22 @@ def code_of(stage: str, settings: dict[str, Any]) -> Any:
 
 def planned_code(stage: str, settings: dict[str, Any]) -> dict[str, Any]:
     """The entry `code` of a job."""
-    return {"stage": stage, "digest": digest_of(code_of(stage, settings)), "installation": _INSTALLATION}
+    digest = digest_of(code_of(stage, settings))
+    return {"stage": stage, "settings": settings, "digest": digest, "installation": _INSTALLATION}
 
 
 def check_code(job: dict[str, Any]) -> None:
     """Code edited during a run would be stamped as the planned code, and pass for it once the edit is undone."""
-    planned, settings = job["code"], job.get("settings", job)
-    if planned["installation"] == _INSTALLATION and not ("task" in settings and _is_users_own(settings)):
-        return
-    if digest_of(code_of(planned["stage"], settings)) != planned["digest"]:
+    planned = job["code"]
+    stage, settings = planned["stage"], planned["settings"]
+    may_differ = planned["installation"] != _INSTALLATION or (stage != "exhibits" and _is_users_own(settings))
+    if may_differ and digest_of(code_of(stage, settings)) != planned["digest"]:
         raise InputError("the code changed after Snakemake started; start it again")
+
+
+def _drawing_code(module: str) -> list[Any]:
+    template = module == "report" and (LIBRARY / "actionscape/figures/report.html").read_text(encoding="utf-8")
+    return [library_digest("figures.drawing"), library_digest(f"figures.{module}"), template]
 
 
 def _is_users_own(settings: dict[str, Any]) -> bool:
@@ -63,7 +66,7 @@ def _task_code(settings: dict[str, Any]) -> list[Any]:
 
 
 def _inspection(settings: dict[str, Any]) -> Any:
-    return _inspected_once(json.dumps({key: settings[key] for key in ("task", "control", "gains")}, default=str))
+    return _inspected_once(json.dumps({key: settings[key] for key in ("task", "control", "gains")}))
 
 
 @cache
