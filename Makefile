@@ -2,7 +2,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: all install test lint benchmark
+.PHONY: all install test lint benchmark reproduction
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -22,6 +22,20 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[peers]'
 	$(BIN)/python -m benchmarks
+
+STUDY := --cores all --configfile presets/study.yaml
+PUBLISHED := fig* classic* landscapes-reacher gain-sweep equal-skill behaviour batch-size
+CHECKED := reacher walker-walk joint-reacher
+
+# Refreshes the figures and tables behind docs/reproduction.md. The checks start from the study's trained agents.
+reproduction: $(INSTALLED)
+	$(BIN)/snakemake $(STUDY)
+	cp $(PUBLISHED:%=results/study/figures/%.png) results/study/tables/*.csv docs/reproduction
+	mkdir -p results/checks/gains results/checks/runs
+	cp -R $(CHECKED:%=results/study/gains/%) results/checks/gains
+	cp -R $(CHECKED:%=results/study/runs/%) results/checks/runs
+	$(BIN)/snakemake $(patsubst %,results/checks/tables/%.csv,claims performance) $(STUDY) docs/reproduction/checks.yaml
+	for table in claims performance; do cp results/checks/tables/$$table.csv docs/reproduction/checks-$$table.csv; done
 
 # A version manager may offer a python3.12 that does not run, so each candidate is tried.
 $(INSTALLED): pyproject.toml envs/requirements.txt
