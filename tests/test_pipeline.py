@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from studies import Study, assert_same_arrays
+from studies import SMOKE, Study, assert_same_arrays
 
 from actionscape import gradient_quality, landscape, load_policy
 from actionscape.compiled import CACHE_FOLDER
@@ -36,8 +36,8 @@ def test_a_figure_builds_only_what_it_needs(tmp_path, smoke):
     }
 
 
-def test_a_figure_of_one_seed_waits_for_no_other(tmp_path, smoke):
-    pending = Study(tmp_path / "fresh", smoke.config | {"seeds": 5}).pending("fig4", "fig9")
+def test_a_figure_of_one_seed_waits_for_no_other(tmp_path):
+    pending = Study(tmp_path / "fresh", SMOKE | {"seeds": 5}).pending("fig4", "fig9")
     runs = {tuple(name.split("/")[1::2]) for name in pending if name.startswith("runs/")}
     assert runs == {("pendulum", "seed0"), ("reacher", "seed0"), ("reacher", "seed1"), ("reacher", "seed2")}
 
