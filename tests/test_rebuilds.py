@@ -122,7 +122,7 @@ def test_an_edit_to_the_loss_or_a_law_reruns_all_and_no_compiled_code_is_stale(s
 
 def test_keep_accepts_results_after_a_harmless_edit_but_not_after_other_settings(study, edit):
     before = study.arrays()
-    edit("control/laws.py", "import math\n", "import math\nimport os\n")
+    edit("control/laws.py", "import inspect\n", "import inspect\nimport os\n")
     study.change(landscape={"grid": 7})
     assert f"runs/{TORQUE}/seed0" in study.pending()
     study.run("keep")
