@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from actionscape.figures import style
@@ -11,6 +12,10 @@ from actionscape.store import hdf5
 
 _AXIS = {"steps": "environment steps", "episodes": "episodes"}
 _SMOOTHING_EPISODES = 20
+#: A share of a panel's height.
+_CLOSE = 0.1
+
+_Learned = dict[Series, dict[str, np.ndarray]]
 
 
 def learning_curves(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
@@ -19,13 +24,35 @@ def learning_curves(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     frames = []
     for axes, (task, group) in zip(panels, tasks.items(), strict=True):
         unit = "episodes" if all(one.unit == "episodes" for one in group) else "steps"
-        for one in group:
-            learning = one.learning_against(unit)
-            frames.append(style.band(axes, one, learning["x"], learning["curve"], "x").assign(unit=unit))
+        learned = {one: one.learning_against(unit) for one in group}
+        drawn = _bands(axes, learned)
+        _magnify_close_ends(axes, learned, drawn)
+        frames.append(drawn.assign(unit=unit))
         axes.set(title=task, ylabel="episode return")
         style.count_axis(axes, _AXIS[unit])
     style.shared_legend(figure)
     return figure, style.joined(frames)
+
+
+def _bands(axes: Axes, learned: _Learned) -> pd.DataFrame:
+    return style.joined(style.band(axes, one, run["x"], run["curve"], "x") for one, run in learned.items())
+
+
+def _magnify_close_ends(axes: Axes, learned: _Learned, drawn: pd.DataFrame) -> None:
+    """A steep start can squeeze the gaps between the modes to the width of a line."""
+    end = drawn["x"].max()
+    late = drawn["mean"][drawn["x"] >= end / 2]
+    low, high = late.min(), late.max()
+    bottom, top = axes.get_ylim()
+    is_close, has_room_below = 0 < high - low < _CLOSE * (top - bottom), low > bottom + 0.7 * (top - bottom)
+    if not (len(learned) > 1 and is_close and has_room_below):
+        return
+    inset = axes.inset_axes((0.5, 0.06, 0.46, 0.46))
+    _bands(inset, learned)
+    inset.set(xlim=(end / 2, end), ylim=(low - (high - low) / 4, high + (high - low) / 4), xticks=[])
+    inset.set_title("second half", fontsize=7, pad=2)
+    inset.tick_params(labelsize=6.5, pad=-2)
+    inset.locator_params("y", nbins=4)
 
 
 def against_gradient_steps(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
@@ -73,7 +100,7 @@ def curves_with_seeds(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     figure, grid = style.panels(len(tasks), 2, width=3.0, width_ratios=[2.2, 1], sharey="row")
     frames = []
     for (left, right), (task, group) in zip(grid, tasks.items(), strict=True):
-        frames += [style.band(left, one, one.learning["x"], one.learning["curve"], "x") for one in group]
+        frames.append(_bands(left, {one: one.learning for one in group}))
         finals = style.joined(
             pd.DataFrame({"task": task, "mode": one.label, "final_return": one.learning["final"]}).reset_index(
                 names="seed"

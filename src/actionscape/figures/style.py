@@ -1,5 +1,6 @@
 """What all figures share: the theme, each mode's colour, and bands over seeds."""
 
+import math
 import warnings
 from collections.abc import Iterable
 from typing import Any
@@ -64,9 +65,10 @@ def shared_legend(figure: Figure) -> None:
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     inches_each = 0.65 + 0.062 * np.mean([len(label) for label in entries] or [0])
-    columns = max(1, min(len(entries), int(figure.get_figwidth() / inches_each)))
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
-    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+    count = max(1, len(entries))
+    rows = math.ceil(count / max(1, figure.get_figwidth() // inches_each))
+    figure.set_figheight(figure.get_figheight() + 0.2 * rows)
+    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=math.ceil(count / rows))
 
 
 def count_axis(axes: Axes, label: str) -> None:

@@ -3,7 +3,7 @@
 CAPTIONS = {
     "curves:learning_curves": (
         "The return of training episodes: the line is the mean over seeds, the band one standard deviation. "
-        "Higher and earlier is better."
+        "Higher and earlier is better. An inset magnifies curves that end close together."
     ),
     "curves:against_gradient_steps": (
         "Large batches (dashed) beside the default (solid), at equal numbers of gradient steps. Where the dashed "

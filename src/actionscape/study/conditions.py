@@ -76,7 +76,7 @@ class _Entry:
         self.study, self.where = study, where
         self.entry = validated(Comparison, layer, where)
         self.inherited = _budgets_in(layer)
-        self.task = {"name": _task_name(self.entry), "kwargs": _with_numbers(self.entry.kwargs)}
+        self.task = {"name": _task_name(self.entry), "kwargs": _as_stored(self.entry.kwargs)}
         short_name = self.task["name"].rpartition(":")[2]
         self.task_label = self.entry.label or re.sub(r"[^\w.+-]+", "_", short_name).lstrip("_.+-") or "task"
         if self.task["name"] in TASKS and self.entry.kwargs:
@@ -165,13 +165,13 @@ def _task_name(entry: Comparison) -> str:
     return name.lower() if name.lower() in TASKS else name
 
 
-def _with_numbers(value: Any) -> Any:
+def _as_stored(value: Any) -> Any:
     """An environment's arguments have no schema, so whatever reads as a number or a truth value is one."""
     if isinstance(value, Mapping):
         # In the order in which results store them, so that training and analyses build the same task.
-        return {key: _with_numbers(value[key]) for key in sorted(value)}
+        return {key: _as_stored(value[key]) for key in sorted(value)}
     if isinstance(value, list):
-        return [_with_numbers(item) for item in value]
+        return [_as_stored(item) for item in value]
     if isinstance(value, str) and re.fullmatch(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", value):
         return int(float(value)) if float(value).is_integer() and "." not in value else float(value)
     return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
