@@ -37,7 +37,7 @@ def report(
     pictures = {figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures}
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     page = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    page.filters["number"] = lambda value: f"{value:.4g}".replace("-", "−") if np.isfinite(value) else "–"
+    page.filters["number"] = _number
     return page.get_template("report.html").render(
         study=study,
         answers=answers(table("performance"), table("pairs"), main),
@@ -76,6 +76,12 @@ def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str,
             {"task": task, "best": best, "sureness": sureness, "closest": closest, "modes": ranked.to_dict("records")}
         )
     return found
+
+
+def _number(value: float) -> str:
+    if not np.isfinite(value):
+        return ""
+    return format(value, ",.0f" if abs(value) >= 100 else ".3g").replace("-", "−")
 
 
 def _surfaces(one: Series) -> dict[str, Any]:
