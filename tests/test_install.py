@@ -10,6 +10,8 @@ import yaml
 from studies import REPOSITORY, Study, assert_same_arrays
 
 from actionscape.cli import init
+from actionscape.study.code import library_digest
+from actionscape.study.inspection import inspect_condition
 
 PINS = REPOSITORY / "envs/requirements.txt"
 downloads = pytest.mark.skipif(not os.getenv("CI"), reason="makes new environments, which takes minutes; set CI=true")
@@ -49,6 +51,30 @@ def test_make_says_so_when_it_finds_no_suitable_python(tmp_path):
     assert "needs Python 3.11 or 3.12" in done.stderr
 
 
+def test_digests_are_the_same_among_other_installed_packages_as_in_the_checkout(tmp_path):
+    packages = tmp_path / "site-packages"
+    shutil.copytree(REPOSITORY / "src/actionscape", packages / "actionscape")
+    for neighbour in ("numba", "torch", "seaborn"):
+        (packages / f"{neighbour}.py").write_text("version = 2")
+    modules = ["jobs.training", "jobs.landscapes", "figures.curves"]
+    script = f"from actionscape.study import code; print(code.LIBRARY, *map(code.library_digest, {modules}))"
+    printed = run(sys.executable, "-c", script, cwd=packages)
+    assert printed.split() == [str(packages), *map(library_digest, modules)]
+
+
+def test_a_task_installed_outside_the_environment_counts_by_its_version_alone(tmp_path, monkeypatch):
+    packages = tmp_path / "home/site-packages"
+    (packages / "far_robots-3.1.dist-info").mkdir(parents=True)
+    (packages / "far_robots-3.1.dist-info/METADATA").write_text("Name: far-robots\nVersion: 3.1")
+    (packages / "far_robots-3.1.dist-info/top_level.txt").write_text("far_robots")
+    (packages / "far_robots.py").write_text(
+        "import gymnasium\ngymnasium.register('Far-v0', lambda: gymnasium.make('CartPole-v1'))"
+    )
+    monkeypatch.syspath_prepend(packages)
+    task, control = {"name": "far_robots:Far-v0", "kwargs": {}}, {"mode": "native", "limit": None, "rate": "policy"}
+    assert inspect_condition({"task": task, "control": control, "gains": {}}).owned["far_robots"] == ["3.1"]
+
+
 @downloads
 def test_a_wheel_and_a_git_url_install_in_a_new_environment_and_build_figures(built, tmp_path):
     tools = tmp_path / "venv/bin"
@@ -67,6 +93,7 @@ def test_a_wheel_and_a_git_url_install_in_a_new_environment_and_build_figures(bu
     assert_same_arrays(study.arrays(), {name: arrays for name, arrays in built.arrays().items() if "torque" in name})
     assert installed == {path for path in package.rglob("*") if "__pycache__" not in path.parts}
     assert not list(package.rglob("*.nbi"))
+    assert study.pending() == set(), "the checkout must accept what the wheel made"
 
     run("chmod", "-R", "u+w", package)
     run(tools / "pip", "install", "--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}")

@@ -17,7 +17,8 @@ _BYSTANDERS = ("actionscape.errors", "actionscape.progress", "actionscape.store"
 
 @cache
 def library_digest(module: str) -> str:
-    return code_digest(LIBRARY, f"actionscape.{module}")
+    # Once installed, the package shares its folder with torch and all the rest.
+    return code_digest(LIBRARY, f"actionscape.{module}", prefix="actionscape.")
 
 
 @cache
@@ -25,12 +26,12 @@ def versions(*packages: str) -> dict[str, str]:
     return {name: metadata.version(name) for name in packages}
 
 
-def code_digest(root: Path, module: str) -> str:
+def code_digest(root: Path, module: str, prefix: str = "") -> str:
     """Imports inside functions count too; imports by a computed name cannot be seen."""
     digests, waiting = {}, [module]
     while waiting:
         name = waiting.pop()
-        if name in digests or name == "actionscape" or name.startswith(_BYSTANDERS):
+        if name in digests or name == "actionscape" or name.startswith(_BYSTANDERS) or not name.startswith(prefix):
             continue
         stem = root.joinpath(*name.split("."))
         path = next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)

@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-import sysconfig
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,12 +56,12 @@ def _what_the_user_owns(settings: dict[str, Any], simulator: Any) -> dict[str, A
 def _module_digest(module: Any) -> Any:
     """The code of a local module; the version of an installed one."""
     path = Path(module.__file__).resolve()
-    if path.is_relative_to(Path(sysconfig.get_path("purelib")).resolve()):
+    root = path.parents[module.__name__.count(".") + (path.stem == "__init__")]
+    if root.name in ("site-packages", "dist-packages"):
         top = module.__name__.partition(".")[0]
         names = [top] if top in ("gymnasium", "shimmy") else metadata.packages_distributions().get(top, [])
         return [metadata.version(name) for name in names]
-    depth = module.__name__.count(".") + (path.stem == "__init__")
-    return code_digest(path.parents[depth], module.__name__)
+    return code_digest(root, module.__name__)
 
 
 def _model_digest(model: Any) -> str:
