@@ -59,10 +59,13 @@ def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
 
 def test_a_saved_model(tmp_path):
     script = EXAMPLES / "saved_model/analyse.py"
+    (tmp_path / "model.zip").write_text("mine")
     subprocess.run([sys.executable, script, "--steps", "1", "--samples", "100"], check=True)
-    assert np.isfinite(hdf5.read("surface.h5")["return"]).all()
-    assert hdf5.read_header("quality.h5").settings["agent"]["gamma"] == 0.98
-    assert (tmp_path / "surface.png").stat().st_size > 10_000
+    made = tmp_path / "results/saved-model"
+    assert np.isfinite(hdf5.read(made / "surface.h5")["return"]).all()
+    assert hdf5.read_header(made / "quality.h5").settings["agent"]["gamma"] == 0.98
+    assert (made / "surface.png").stat().st_size > 10_000
+    assert (tmp_path / "model.zip").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

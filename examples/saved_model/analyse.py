@@ -1,6 +1,8 @@
 """Analyse a model that stock Stable-Baselines3 trained and saved. See docs/how-to/saved-model.md."""
 
 import argparse
+import os
+from pathlib import Path
 
 import gymnasium
 from stable_baselines3 import PPO
@@ -15,6 +17,11 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--steps", type=int, default=10_000)
 parser.add_argument("--samples", type=int, default=5000)
 budget = parser.parse_args()
+
+# A folder of its own, so that no model.zip of yours is overwritten.
+folder = Path("results/saved-model")
+folder.mkdir(parents=True, exist_ok=True)
+os.chdir(folder)
 
 # This stands for your own training.
 env = VecNormalize(make_vec_env(TASK))
