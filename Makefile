@@ -26,6 +26,7 @@ benchmark: $(INSTALLED)
 STUDY := --cores all --configfile presets/study.yaml
 PUBLISHED := fig* classic* landscapes-reacher gain-sweep equal-skill behaviour batch-size
 CHECKED := reacher walker-walk joint-reacher
+TABLES := claims performance
 
 # Refreshes the figures and tables behind docs/reproduction.md. The checks start from the study's trained agents.
 reproduction: $(INSTALLED)
@@ -34,8 +35,10 @@ reproduction: $(INSTALLED)
 	mkdir -p results/checks/gains results/checks/runs
 	cp -R $(CHECKED:%=results/study/gains/%) results/checks/gains
 	cp -R $(CHECKED:%=results/study/runs/%) results/checks/runs
-	$(BIN)/snakemake $(patsubst %,results/checks/tables/%.csv,claims performance) $(STUDY) docs/reproduction/checks.yaml
-	for table in claims performance; do cp results/checks/tables/$$table.csv docs/reproduction/checks-$$table.csv; done
+	set -e; for name in checks stock; do \
+	  $(BIN)/snakemake $(TABLES:%=results/$$name/tables/%.csv) $(STUDY) docs/reproduction/$$name.yaml; \
+	  for table in $(TABLES); do cp results/$$name/tables/$$table.csv docs/reproduction/$$name-$$table.csv; done; \
+	done
 
 # A version manager may offer a python3.12 that does not run, so each candidate is tried.
 $(INSTALLED): pyproject.toml envs/requirements.txt
