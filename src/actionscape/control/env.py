@@ -10,6 +10,7 @@ from gymnasium import spaces
 
 from actionscape.control.controller import Control, Controller
 from actionscape.errors import DivergedError, InputError
+from actionscape.tasks.entropy import fixed_entropy
 from actionscape.tasks.registry import Task
 
 
@@ -30,7 +31,12 @@ class Setup:
     def from_settings(cls, settings: Mapping[str, Any], gains: Mapping[str, Any]) -> "Setup":
         """From the `task` and `control` entries of a job's settings."""
         task, control = settings["task"], settings["control"]
-        return cls(Task(task["name"], task["kwargs"]), Control(gains=gains, **control))
+        return cls(Task(task["name"], task["kwargs"], fixed_entropy), Control(gains=gains, **control))
+
+    @classmethod
+    def from_run(cls, header: Any) -> "Setup":
+        """That of a stored run, in which actions mean what they meant when it was trained."""
+        return cls.from_settings(header.settings, header.details["gains"])
 
 
 class ControlledEnv(gymnasium.Env):

@@ -3,6 +3,7 @@
 import importlib
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,8 @@ class Task:
 
     name: str | Callable[[], gymnasium.Env]
     kwargs: Mapping[str, Any] = field(default_factory=dict)
+    #: Makes the context in which each copy is built, which decides what unseeded randomness draws.
+    entropy: Callable[[], AbstractContextManager[Any]] = nullcontext
 
     def simulator(self, copies: int) -> Simulator:
         if batched := self._batched():
@@ -45,8 +48,12 @@ class Task:
             with warnings.catch_warnings():
                 # The second paper uses CartPole-v0.
                 warnings.filterwarnings("ignore", ".*is out of date")
-                return _make(known.upstream, known.kwargs)
-        return _make(self.name, self.kwargs)
+                return gymnasium.make(_registered(known.upstream), disable_env_checker=True, **known.kwargs)
+        # Apart, since only the first copy imports anything.
+        with self.entropy():
+            name = _registered(self.name)
+        with self.entropy():
+            return gymnasium.make(name, disable_env_checker=True, **self.kwargs)
 
     def _batched(self) -> Any:
         known = None if callable(self.name) else TASKS.get(self.name)
@@ -56,7 +63,8 @@ class Task:
         return getattr(importlib.import_module(f"actionscape.tasks.{module}"), name)
 
 
-def _make(name: str, kwargs: Mapping[str, Any]) -> gymnasium.Env:
+def _registered(name: str) -> str:
+    """The Gymnasium id of a task, once all that defines it is imported."""
     if ":" in name:
         module, name = name.rsplit(":", 1)
         import_user_module(module)
@@ -67,4 +75,6 @@ def _make(name: str, kwargs: Mapping[str, Any]) -> gymnasium.Env:
         if name not in gymnasium.registry and name not in short:
             raise InputError(unknown("task", name, [*TASKS, *short, *gymnasium.registry]))
         name = short.get(name, name)
-    return gymnasium.make(name, disable_env_checker=True, **kwargs)
+    if isinstance(entry_point := gymnasium.registry[name].entry_point, str):
+        gymnasium.envs.registration.load_env_creator(entry_point)
+    return name
