@@ -69,7 +69,7 @@ def test_an_own_law_with_other_arguments_is_refused():
 
 
 def test_joints_are_found_behind_a_free_joint_and_in_actuator_order():
-    env = make_env("AwkwardArm-v0", "position", {"kp": [0.1, 0.2], "kd": 0.1})
+    env = make_env("AwkwardArm-v0", "position", {"kp": [0.1, 0.2], "kd": 0.1}, centre="middle")
     env.reset(seed=0)
     env.step(np.array([0.5, -0.5]))
     elbow = 0.1 * (-1 + 1.5 * 0.5 - -1.0) - 0.1 * -0.2
@@ -93,7 +93,7 @@ def test_torque_mode_spans_an_asymmetric_control_range():
     ],
 )
 def test_physics_rate_evaluates_the_law_at_each_step_of_the_physics(task, upstream, substeps):
-    env = make_env(task, "position", {"kp": 1, "kd": 0.05}, rate="physics")
+    env = make_env(task, "position", {"kp": 1, "kd": 0.05}, rate="physics", centre="middle")
     env.reset(seed=0)
     theirs = gymnasium.make(upstream).unwrapped
     theirs.reset(seed=0)

@@ -50,6 +50,11 @@ def is_own_law(mode: str) -> bool:
     return ":" in mode
 
 
+def default_centre(task: str) -> str:
+    """The papers centre position targets on each joint's range, which knocks most other robots over."""
+    return "middle" if task in TASKS else "rest"
+
+
 def check_mode(task: str, mode: str) -> None:
     """Refuse a mode where the catalogue alone shows that it has no meaning."""
     if mode not in MODES and not is_own_law(mode):

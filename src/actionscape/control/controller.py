@@ -25,9 +25,17 @@ class Control:
     limit: float | None = None
     #: How often the law is evaluated: at each action of the `policy`, or at each step of the `physics`.
     rate: str = "policy"
+    #: Where action 0 puts a position target.
+    centre: laws.Centre = "middle"
 
     def attach(self, simulator: Simulator) -> "Controller":
-        return Controller(simulator) if self.mode == "native" else JointController(simulator, self)
+        is_native = self.mode == "native"
+        if not isinstance(self.centre, str):
+            if is_native or laws.find_law(self.mode).target != laws.POSITION:
+                raise InputError(f"centre gives positions, but the actions of mode {self.mode} are no positions")
+        elif self.centre not in ("middle", "rest"):
+            raise InputError(f"centre must be 'middle', 'rest' or numbers, not {self.centre!r}")
+        return Controller(simulator) if is_native else JointController(simulator, self)
 
 
 class Controller:
@@ -57,7 +65,7 @@ class JointController(Controller):
             raise InputError(f"rate must be 'policy' or 'physics', not {control.rate!r}")
         self.law = laws.find_law(control.mode)
         self.action_space = spaces.Box(-1.0, 1.0, (len(self.joints),), np.float32)
-        self.action_range = self.law.action_range(self.joints, control.limit)
+        self.action_range = self.law.action_range(self.joints, control.limit, control.centre)
         self.target = np.zeros(self.action.shape)
         #: [name, copy, joint]: the tuner gives each copy its own.
         self.gains = np.empty((len(self.law.gain_names), *self.action.shape))
@@ -107,9 +115,7 @@ def gain_table(gains: Mapping[str, Any], names: tuple[str, ...], joints: int) ->
         raise InputError(f"this mode takes the gains {list(names)}, not {list(gains)}")
     table = np.empty((len(names), joints))
     for row, name in zip(table, names, strict=True):
-        values = np.ravel(np.asarray(gains[name], float))
-        if len(values) not in (1, joints):
-            raise InputError(f"{name} has {len(values)} numbers; give one, or one for each of {joints} joints")
+        values = laws.for_each_joint(name, gains[name], joints)
         if not (np.isfinite(values) & (values >= 0)).all():
             raise InputError(f"{name} must be finite and not negative")
         row[:] = values

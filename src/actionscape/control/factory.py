@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from actionscape.catalog import check_mode
+from actionscape.catalog import check_mode, default_centre
 from actionscape.control.controller import Control, Controller
 from actionscape.control.env import ControlledEnv, Setup
-from actionscape.control.laws import TORQUE, find_law
+from actionscape.control.laws import TORQUE, Centre, find_law
 from actionscape.control.published import published_gains
 from actionscape.control.tuning import tune_gains
 from actionscape.errors import InputError
@@ -22,6 +22,7 @@ def make_env(
     *,
     limit: float | None = None,
     rate: str = "policy",
+    centre: Centre | None = None,
     **kwargs: Any,
 ) -> ControlledEnv:
     """A task under a control mode.
@@ -32,11 +33,14 @@ def make_env(
         gains: Numbers by name, `"published"`, or `"tuned"`, which tunes them now and takes some seconds.
         limit: How far an action of 1 moves the target, in place of the mode's default.
         rate: `"physics"` evaluates the law at each step of the physics.
+        centre: The position target of action 0: `"rest"`, `"middle"` or numbers. By default the middle of each
+            joint's range on the built-in tasks, and the rest pose on all others.
         **kwargs: For `gymnasium.make`.
     """
     if isinstance(mode, str):
         check_mode(task, mode)
-    setup = Setup(Task(task, kwargs), Control(mode, {}, limit, rate))
+    centre = default_centre(task) if centre is None else centre
+    setup = Setup(Task(task, kwargs), Control(mode, {}, limit, rate, centre))
     return ControlledEnv(setup.with_gains(resolve_gains(setup, gains)))
 
 

@@ -1,8 +1,9 @@
 """The control laws: from an action to a target, and from a target to a torque."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from actionscape.user_code import import_user_module
 TORQUE, VELOCITY, POSITION, DELTA_POSITION = range(4)
 TARGETS = {"torque": TORQUE, "velocity": VELOCITY, "position": POSITION, "delta_position": DELTA_POSITION}
 
+#: The position target of action 0: `middle`, `rest`, or one number for all joints or for each.
+Centre = str | float | Sequence[float]
+
 #: The default bound on a step of `delta_position`, as a share of half the joint's range.
 DELTA_SHARE = 0.2
 
@@ -27,7 +31,7 @@ class Law:
     #: A user's `function(target, position, velocity, **gains)`, in place of the linear law.
     function: Callable[..., np.ndarray] | None = None
 
-    def action_range(self, joints: np.ndarray, limit: float | None) -> np.ndarray:
+    def action_range(self, joints: np.ndarray, limit: float | None, centre: Centre = "middle") -> np.ndarray:
         """For each joint, the target of action 0, and how far an action of 1 moves it."""
         middle: np.ndarray | float = 0.0
         if self.target == TORQUE:
@@ -36,10 +40,31 @@ class Law:
         elif self.target == VELOCITY:
             reach = joints["top_speed"]
         elif self.target == POSITION:
-            middle, reach = joints["centre"], joints["half_range"]
+            middle = _centres(joints, centre)
+            # To the farther limit, so that no pose is out of reach.
+            reach = joints["half_range"] + joints["limited"] * np.abs(middle - joints["centre"])
         else:
             reach = DELTA_SHARE * joints["half_range"]
         return np.column_stack(np.broadcast_arrays(middle, limit or reach, reach)[:2])
+
+
+def _centres(joints: np.ndarray, centre: Centre) -> np.ndarray:
+    room = np.where(joints["limited"], joints["half_range"], np.inf)
+    low, high = joints["centre"] - room, joints["centre"] + room
+    if isinstance(centre, str):
+        return joints["centre"] if centre == "middle" else joints["rest"].clip(low, high)
+    given = for_each_joint("centre", centre, len(joints))
+    # The slack admits a limit that was typed to three decimals.
+    for j in np.flatnonzero(~(np.isfinite(given) & (np.abs(given - joints["centre"]) <= room + 1e-3))):
+        raise InputError(f"centre {given[j]:g} is outside the range of joint {j}, {low[j]:g} to {high[j]:g} (rad or m)")
+    return given
+
+
+def for_each_joint(name: str, numbers: Any, joints: int) -> np.ndarray:
+    values = np.ravel(np.asarray(numbers, float))
+    if len(values) not in (1, joints):
+        raise InputError(f"{name} has {len(values)} numbers; give one, or one for each of {joints} joints")
+    return np.broadcast_to(values, joints)
 
 
 def find_law(mode: str | Callable[..., np.ndarray]) -> Law:

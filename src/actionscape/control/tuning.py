@@ -53,7 +53,11 @@ class Bench:
             self.starts = (self.starts + joints["centre"]) / 2
             self.targets = self._reachable_velocities(goal)
         elif self.law.target == laws.POSITION:
-            self.targets = joints["centre"] + 0.9 * np.minimum(reach, joints["half_range"]) * goal
+            # The poses that actions can ask for and the joint can take.
+            centre, half = self.controller.action_range[:, 0], joints["half_range"]
+            middle = np.where(joints["limited"], joints["centre"], centre)
+            low, high = (np.clip(centre - middle + side * reach, -half, half) for side in (-1, 1))
+            self.targets = middle + (high + low) / 2 + 0.9 * ((high - low) / 2) * goal
         else:
             inside = joints["half_range"] * np.array([[-0.95], [0.95]]) + joints["centre"]
             self.targets = np.clip(self.starts + reach * goal, *inside)

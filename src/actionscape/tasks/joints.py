@@ -18,12 +18,14 @@ JOINT = np.dtype(
         ("control", np.int64),
         ("centre", np.float64),
         ("half_range", np.float64),
+        ("rest", np.float64),
         ("top_speed", np.float64),
         ("min_control", np.float64),
         ("max_control", np.float64),
         # -1 where a positive control drives the joint backwards.
         ("direction", np.float64),
         ("wraps", np.bool_),
+        ("limited", np.bool_),
     ],
     align=True,
 )
@@ -44,6 +46,7 @@ def motor_joints(
     joints["position"] = qpos_at + model.jnt_qposadr[ids]
     joints["velocity"] = qvel_at + model.jnt_dofadr[ids]
     joints["control"] = ctrl_at + np.arange(len(ids))
+    joints["rest"], joints["limited"] = model.qpos0[model.jnt_qposadr[ids]], model.jnt_limited[ids]
     joints["top_speed"] = TOP_SPEED
     joints["min_control"], joints["max_control"] = action_space.low, action_space.high
     strength = model.actuator_gear[:, 0] * model.actuator_gainprm[:, 0]

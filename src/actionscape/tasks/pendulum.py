@@ -52,7 +52,9 @@ class Pendulum(BatchedSimulator):
         return np.isnan(self.reward)
 
     def joints(self) -> np.ndarray:
-        return np.array([(ANGLE, SPEED, TORQUE, 0, np.pi, MAX_SPEED, -MAX_TORQUE, MAX_TORQUE, 1, True)], JOINT)
+        # Angle 0 is upright, so it rests at pi.
+        record = (ANGLE, SPEED, TORQUE, 0, np.pi, np.pi, MAX_SPEED, -MAX_TORQUE, MAX_TORQUE, 1, True, False)
+        return np.array([record], JOINT)
 
     def rig(self, copies: int) -> "Pendulum":
         return Pendulum(self._upstream, copies, self.horizon)
