@@ -2,7 +2,7 @@
 # settle the papers' claims. Your own config (--configfile mine.yaml) needs only the keys that it changes.
 # docs/configuration.md describes every key.
 
-name: quick # Results go to results/<name>/.
+name: quick # Results go to results/<name>/. A config file of yours without a name takes the file's.
 
 # What to train: each task under each mode or variant. An entry may override any budget below for its task.
 compare:
@@ -70,6 +70,7 @@ variants:
     mode: native
     training:
       algorithm: vpg
+      envs: 1 # whatever the other conditions use
       episodes: 500
       ppo: &classic
         learning_rate: 0.01
@@ -81,5 +82,6 @@ variants:
     mode: native
     training:
       algorithm: episodic_ppo
+      envs: 1
       episodes: 500
       ppo: {<<: *classic, n_epochs: 3}

@@ -12,13 +12,14 @@ from actionscape.errors import InputError
 from actionscape.store import hdf5
 from actionscape.store.files import Header
 from actionscape.study import costs, settings
-from actionscape.study.layers import layered_config, read_config
+from actionscape.study.layers import layered_config
 from actionscape.study.plan import Plan
+from actionscape.study.reading import parse, read_config
 from actionscape.tasks.registry import Task
 
 
 def plan_of(text):
-    plan = Plan(layered_config(REPOSITORY / "config.yaml", yaml.safe_load(text)))
+    plan = Plan(layered_config(REPOSITORY / "config.yaml", parse(text, "text")))
     plan.check()
     return plan
 
@@ -51,7 +52,7 @@ def variant(body):
         ("training: {steps: 1.5}", "training.steps: should be a valid integer"),
         ("training: {episodes: 10}", "episodes is a budget for vpg"),
         ("training: 5", "training: should be keys with values"),
-        ("seeds: yes", "seeds: should be a number, not true"),
+        ("seeds: yes", "seeds: should be a number such as"),
         ("seeds: 0", "seeds: should be greater than or equal to 1, not 0"),
         ("seeds: 1e9", "seeds: should be less than or equal to 1000"),
         ("landscape: {grid: 30}", "landscape.grid: must be odd"),
@@ -111,7 +112,7 @@ def test_spelling_changes_no_digest(respelled):
 
 def test_training_gets_a_tasks_arguments_as_the_analyses_read_them_back(tmp_path):
     text = "compare: [{task: Own-v0, modes: native, kwargs: {sensors: {z: [1, 2.5], a: null}, noise: 1e-3}}]"
-    run = Plan(layered_config(REPOSITORY / "config.yaml", yaml.safe_load(text))).stages["Own-v0", "native"]["runs"][0]
+    run = Plan(layered_config(REPOSITORY / "config.yaml", parse(text, "text"))).stages["Own-v0", "native"]["runs"][0]
     hdf5.write(tmp_path / "run.h5", Header(run.settings, ""), {})
     assert repr(hdf5.read_header(tmp_path / "run.h5").settings["task"]["kwargs"]) == repr(
         run.settings["task"]["kwargs"]

@@ -12,8 +12,9 @@ from actionscape.study.captions import CAPTIONS
 from actionscape.study.code import LIBRARY
 from actionscape.study.displays import plan_displays
 from actionscape.study.exhibits import PAPER_FIGURES
-from actionscape.study.layers import layered_config
+from actionscape.study.layers import given_config, layered_config
 from actionscape.study.plan import Plan
+from actionscape.study.reading import packed
 
 
 def refuse(cause):
@@ -24,7 +25,10 @@ def refuse(cause):
 logging.getLogger().addHandler(logging.NullHandler())
 
 try:
-    plan = Plan(layered_config(Path(workflow.basedir, "config.yaml"), config, workflow.overwrite_configfiles))
+    # Not Snakemake's `config`, in which text has been retyped. It hands these arguments on to cluster jobs.
+    workflow.config_settings.config_args = packed(workflow.config_settings.config_args)
+    given = given_config(workflow.overwrite_configfiles, workflow.config_settings.config_args)
+    plan = Plan(layered_config(Path(workflow.basedir, "config.yaml"), given))
     if workflow.is_main_process:
         plan.check()
 except InputError as error:

@@ -1,17 +1,20 @@
 """From a config to its conditions: each a task and a variant, with every setting resolved."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from actionscape.catalog import MODES, TASKS, check_mode, is_own_law
+from actionscape.catalog import MODES, TASKS, check_mode, default_centre, is_own_law
 from actionscape.control.published import has_published_gains, published_gains
 from actionscape.errors import InputError, unknown
 from actionscape.study import stages
 from actionscape.study.layers import overlaid, validated
-from actionscape.study.settings import Budgets, Comparison, Study, Variant
+from actionscape.study.own_laws import check_gain_names, has_a_centre
+from actionscape.study.reading import typed
+from actionscape.study.settings import Budgets, Comparison, Schedule, Study, Training, Variant
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class _Entry:
         self.study, self.where = study, where
         self.entry = validated(Comparison, layer, where)
         self.inherited = _budgets_in(layer)
-        self.task = {"name": _task_name(self.entry), "kwargs": _as_stored(self.entry.kwargs)}
+        self.task = {"name": _task_name(self.entry), "kwargs": _as_stored(self.entry.kwargs, f"{where}.kwargs")}
         short_name = self.task["name"].rpartition(":")[2]
         self.task_label = self.entry.label or re.sub(r"[^\w.+-]+", "_", short_name).lstrip("_.+-") or "task"
         if self.task["name"] in TASKS and self.entry.kwargs:
@@ -101,10 +104,11 @@ class _Entry:
         return conditions
 
     def _condition(self, name: str, where: str) -> Condition:
+        name = unicodedata.normalize("NFC", name)
         labels = {label.lower(): label for label in (*MODES, *self.study.variants)}
         if name.lower() not in labels:
             raise InputError(f"{where}: {unknown('mode', name, labels.values())}")
-        label = labels[name.lower()]
+        label = name if name in self.study.variants else labels[name.lower()]
         own = self.study.variants.get(label)
         where = f"variants.{label} on {self.task_label}" if own else f"{self.where} ({self.task_label}, {label})"
         variant = validated(Variant, overlaid(self.inherited, own or {"mode": label}), where)
@@ -112,8 +116,13 @@ class _Entry:
         for key in stages.MEANINGLESS[algorithm := variant.training.algorithm]:
             if key in (((own or {}).get("training") or {}).get("ppo") or {}):
                 raise InputError(f"{where}: training.ppo.{key} has no meaning for {algorithm}")
-        if not is_own_law(variant.mode):
+        if is_own_law(variant.mode):
+            with located(where):
+                check_gain_names(variant.mode, (own or {}).get("gains") or {})
+        else:
             variant = variant.model_copy(update={"mode": variant.mode.lower()})
+        if variant.centre is None and has_a_centre(variant.mode):
+            variant = variant.model_copy(update={"centre": default_centre(self.task["name"])})
         return Condition(self.task_label, label, self.task, variant, "main", label, where)
 
     def _derived(self, base: Condition, suffix: str, role: str, changes: dict[str, Any]) -> Condition:
@@ -165,33 +174,36 @@ def _task_name(entry: Comparison) -> str:
     return name.lower() if name.lower() in TASKS else name
 
 
-def _as_stored(value: Any) -> Any:
-    """An environment's arguments have no schema, so whatever reads as a number or a truth value is one."""
+def _as_stored(value: Any, where: str) -> Any:
+    """An environment's arguments as results store them, in JSON, so that training and analyses build the same task."""
     if isinstance(value, Mapping):
-        # In the order in which results store them, so that training and analyses build the same task.
-        return {key: _as_stored(value[key]) for key in sorted(value)}
+        for key in value:
+            if not isinstance(found := _as_stored(key, f"{where}.{key}"), str):
+                raise InputError(f"{where}.{key}: should be a valid string, not {found}; put the key in quotes")
+        return {str(key): _as_stored(value[key], f"{where}.{key}") for key in sorted(value)}
     if isinstance(value, list):
-        return [_as_stored(item) for item in value]
-    if isinstance(value, str) and re.fullmatch(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", value):
-        return int(float(value)) if float(value).is_integer() and "." not in value else float(value)
-    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
+        return [_as_stored(item, f"{where}[{number}]") for number, item in enumerate(value)]
+    if not isinstance(value, str | int | float | None):
+        raise InputError(f"{where}: should be numbers, text or truth values; put {value} in quotes")
+    try:
+        return typed(value)
+    except ValueError as doubt:
+        raise InputError(f"{where}: {doubt}") from None
 
 
 def _check(condition: Condition) -> None:
     """All that can be checked without a simulator."""
     variant, task = condition.variant, condition.task["name"]
     check_mode(task, variant.mode)
+    _check_training(variant.training)
     given = variant.gains.model_extra or {}
-    if given and variant.mode in MODES:
-        if set(given) != set(names := MODES[variant.mode]):
-            raise InputError(
-                f"gains: mode {variant.mode} takes {' and '.join(names) or 'none'}, not {' and '.join(given)}"
-            )
-        for name, values in given.items():
-            if task in TASKS and len(values) not in (1, joints := TASKS[task].joints):
-                raise InputError(
-                    f"gains.{name} has {len(values)} numbers; give one, or one for each of {joints} joints"
-                )
+    if given and variant.mode in MODES and set(given) != set(names := MODES[variant.mode]):
+        raise InputError(f"gains: mode {variant.mode} takes {' and '.join(names) or 'none'}, not {' and '.join(given)}")
+    if variant.centre is not None and not has_a_centre(variant.mode):
+        raise InputError(f"centre is the target angle of action 0, which mode {variant.mode} does not have")
+    for name, values in {**{f"gains.{name}": given[name] for name in given}, "centre": variant.centre}.items():
+        if isinstance(values, list) and task in TASKS and len(values) not in (1, joints := TASKS[task].joints):
+            raise InputError(f"{name} has {len(values)} numbers; give one, or one for each of {joints} joints")
     if stages.gains_settings(variant).get("source") == "published":
         published_gains(task, variant.mode)
     if variant.mode == "native" and (variant.limit or variant.rate != "policy"):
@@ -201,3 +213,20 @@ def _check(condition: Condition) -> None:
     obstacle = obstacle if policy.activation_fn in ("Tanh", "ReLU") else f"activation_fn: {policy.activation_fn}"
     if obstacle and variant.analyses:
         raise InputError(f"the analyses cannot honour {obstacle}; to train with it, set analyses: []")
+
+
+def _check_training(training: Training) -> None:
+    """Not part of the schema: a shared setting need not suit a variant that is not used, or that overrides it."""
+    ppo = training.ppo
+    if training.algorithm == "ppo" and training.episodes:
+        raise InputError("training.episodes is a budget for vpg and episodic_ppo; give ppo its steps")
+    if training.algorithm != "ppo" and training.envs > 1:
+        raise InputError(f"{training.algorithm} learns from one episode at a time, so training.envs must be 1")
+    if training.episodes and any(
+        isinstance(value, Schedule) for value in (ppo.learning_rate, ppo.clip_range, ppo.clip_range_vf)
+    ):
+        raise InputError("training: a schedule needs a budget of steps, not of episodes")
+    if ppo.policy_kwargs.squash_output and not ppo.use_sde:
+        raise InputError("training.ppo: squash_output needs use_sde")
+    if training.envs * ppo.n_steps > 10**7:
+        raise InputError("training: a rollout, envs times n_steps, may hold at most 10,000,000 samples")

@@ -21,6 +21,7 @@ def _from_first_paper(variant: Variant, mode: str) -> dict[str, bool]:
         "mode": variant.mode != mode,
         "limit": bool(variant.limit),
         "rate": variant.rate != "policy",
+        "centre": variant.centre not in (None, "middle"),
         "gains": variant.gains.scale != 1,
     }
 

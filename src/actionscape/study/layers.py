@@ -1,35 +1,17 @@
-"""Reading configs, laying them over one another, and saying briefly what is wrong with one."""
+"""Laying configs over one another, and saying briefly what is wrong with one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from actionscape.errors import InputError
-from actionscape.study.settings import Budgets
+from actionscape.study.reading import Unquoted, read_argument, read_config
+from actionscape.study.settings import Budgets, folder_name
 
 Schema = TypeVar("Schema", bound=BaseModel)
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        # YAML lets the second `training:` replace the first without a word.
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.YAMLError(f"line {key.start_mark.line + 1}: the key {key.value!r} is given twice")
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def read_config(path: str | Path) -> dict[str, Any]:
-    try:
-        return yaml.load(Path(path).read_bytes(), _Loader) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def overlaid(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,9 +25,21 @@ def overlaid(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, A
     return merged
 
 
-def layered_config(base_path: str | Path, overlay: Mapping[str, Any], overlay_paths: Iterable[str | Path] = ()) -> dict:
-    for path in overlay_paths:
-        read_config(path)
+def given_config(paths: Sequence[str | Path], arguments: Iterable[str] = ()) -> dict[str, Any]:
+    """What `--configfile` and `--config` say. Files without a name must not write into the base config's results."""
+    layers = [*map(read_config, paths), *map(read_argument, arguments)]
+    given: dict[str, Any] = reduce(overlaid, layers, {})
+    if names := [layer["name"] for layer in layers if layer.get("name") is not None]:
+        given["name"] = names[-1]
+    elif paths:
+        try:
+            given["name"] = folder_name(Path(paths[-1]).stem)
+        except ValueError as cause:
+            raise InputError(f"{paths[-1]} needs a name, because its own cannot serve: {cause}") from None
+    return given
+
+
+def layered_config(base_path: str | Path, overlay: Mapping[str, Any]) -> dict[str, Any]:
     base = read_config(base_path)
     # Who asks for 1e6 steps means every task, also one that the base config trains for fewer.
     budgets = {key: value for key, value in overlay.items() if key in Budgets.model_fields and key != "analyses"}
@@ -82,12 +76,13 @@ def validated(schema: type[Schema], data: Mapping[str, Any], where: str = "") ->
                 keys.append(f"[{key}]" if isinstance(value, list) else f".{key}")
                 value = value[key]  # type: ignore[index]
         message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        given = first["input"] if isinstance(first["input"], Unquoted) else repr(first["input"])
         if first["type"] == "missing":
             message = f"the key {first['loc'][-1]!r} is missing"
         elif first["type"] in ("model_type", "dict_type"):
-            message = f"should be keys with values, not {first['input']!r}"
-        elif first["type"] == "invalid-json-value":
-            message = f"should be numbers, text or truth values; put {first['input']} in quotes"
+            message = f"should be keys with values, not {given}"
+        elif first["type"] == "string_type" and first["input"] is None:
+            message = "has no value; if null is meant as text, put it in quotes"
         elif first["type"] != "value_error":
-            message += f", not {first['input']!r}"
+            message += f", not {given}"
         raise InputError(f"{(where + ''.join(keys)).lstrip('.') or 'top level'}: {message}") from None

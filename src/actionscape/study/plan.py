@@ -29,8 +29,8 @@ class Plan:
         shared = self.study.model_dump(mode="json", exclude={"compare", "variants", "max_job_minutes"})
         conditions = {
             f"{c.task_label}/{c.label}": {"task": c.task["name"]}
-            | c.task["kwargs"]
-            | _changes(c.variant.model_dump(mode="json"), shared | {"limit": None, "rate": "policy"})
+            | ({"kwargs": c.task["kwargs"]} if c.task["kwargs"] else {})
+            | _changes(c.variant.model_dump(mode="json"), shared | {"limit": None, "rate": "policy", "centre": None})
             for c in self.conditions
         }
         return shared | {"conditions": conditions}

@@ -1,25 +1,42 @@
 """The schema of a config. Defaults here are the first paper's; `config.yaml` holds the quick budget."""
 
-import datetime
 import re
 import unicodedata
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from actionscape.errors import unknown
+from actionscape.study.reading import number
+
+#: Our spelling of the keys of RL Zoo's and SB3's that we name otherwise.
+_FOREIGN_KEYS = {
+    "n_envs": "training.envs",
+    "n_timesteps": "training.steps",
+    "total_timesteps": "training.steps",
+    "algo": "training.algorithm",
+    "normalize_kwargs": "training.normalize",
+    "policy": "training.ppo.policy_kwargs; the policy is always MlpPolicy",
+    "env_kwargs": "kwargs, in an entry of compare",
+}
 
 
 def _number(value: Any) -> Any:
-    """YAML reads `1e6` and `3e-4` as text, and `--config` passes nested values as text."""
     if isinstance(value, bool):
         raise ValueError(f"should be a number, not {str(value).lower()}")
     if not isinstance(value, str):
         return value
-    try:
-        return float(value)
-    except ValueError:
-        raise ValueError(f"should be a number such as 200000, 200_000, 2e5 or 0.5, not {value!r}") from None
+    if value.startswith("lin_"):
+        raise ValueError(f"write RL Zoo's {value} as {{start: {value.removeprefix('lin_')}, end: 0}}")
+    if (found := number(value.strip())) is None:
+        raise ValueError(f"should be a number such as 200000, 200_000, 2e5 or 0.5, not {value!r}")
+    return found
+
+
+def _whole(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip()):
+        raise ValueError(f"{value} is ambiguous; write {value.replace('.', '_')} or {value.partition('.')[0]}")
+    return _number(value)
 
 
 def _list(value: Any) -> Any:
@@ -34,8 +51,7 @@ def _numbers(value: Any) -> Any:
 
 
 def _text(value: Any) -> Any:
-    is_plain = isinstance(value, str | int | datetime.date) and not isinstance(value, bool)
-    return str(value).strip() if is_plain else value
+    return str(value).strip() if isinstance(value, str) else value
 
 
 def _nothing(value: Any) -> Any:
@@ -57,6 +73,14 @@ def _odd(grid: int) -> int:
     return grid
 
 
+def _centre(value: Any) -> Any:
+    if not isinstance(value, str) or re.match(r"[-+.\d]", value.strip()):
+        return value if value is None else _numbers(value)
+    if value.strip().lower() not in ("rest", "middle"):
+        raise ValueError(f"should be rest, middle or numbers, not {value!r}")
+    return value.strip().lower()
+
+
 def one_of(*names: str) -> Any:
     """One of these names, in any case."""
 
@@ -70,7 +94,7 @@ def one_of(*names: str) -> Any:
     return BeforeValidator(match)
 
 
-Whole = Annotated[int, BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_whole)]
 Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
 Positive = Annotated[Real, Field(gt=0)]
 Share = Annotated[Real, Field(ge=0, le=1)]
@@ -91,8 +115,17 @@ class Section(BaseModel):
         if isinstance(data, dict) and cls.model_config["extra"] == "forbid":
             for key in data:
                 if key not in cls.model_fields:
-                    raise ValueError(unknown("key", key, cls.model_fields))
+                    raise ValueError(_elsewhere(key) or unknown("key", key, cls.model_fields))
         return data
+
+
+def _elsewhere(key: str) -> str | None:
+    """A message for a key that we have under another name, or in another section."""
+    places = {name: f"{name}, in a variant" for name in Variant.model_fields.keys() - Budgets.model_fields.keys()}
+    for path, section in (("training.ppo.policy_kwargs", Policy), ("training.ppo", Ppo), ("training", Training)):
+        places |= {name: f"{path}.{name}" for name in section.model_fields}
+    place = (places | _FOREIGN_KEYS).get(key)
+    return place and f"unknown key {key!r} here; write it as {place}"
 
 
 class Gains(Section):
@@ -188,23 +221,6 @@ class Training(Section):
     normalize: Normalize | bool = False
     ppo: Ppo = Ppo()
 
-    @model_validator(mode="after")
-    def _fits_the_algorithm(self) -> Self:
-        ppo = self.ppo
-        if self.algorithm == "ppo" and self.episodes:
-            raise ValueError("episodes is a budget for vpg and episodic_ppo; give ppo its steps")
-        if self.algorithm != "ppo" and self.envs > 1:
-            raise ValueError(f"{self.algorithm} learns from one episode at a time, so envs must be 1")
-        if self.episodes and any(
-            isinstance(v, Schedule) for v in (ppo.learning_rate, ppo.clip_range, ppo.clip_range_vf)
-        ):
-            raise ValueError("a schedule needs a budget of steps, not of episodes")
-        if ppo.policy_kwargs.squash_output and not ppo.use_sde:
-            raise ValueError("squash_output needs use_sde")
-        if self.envs * ppo.n_steps > 10**7:
-            raise ValueError("a rollout, envs times n_steps, may hold at most 10,000,000 samples")
-        return self
-
 
 class Landscape(Section):
     seeds: Annotated[Seeds | None, Nullable] = None
@@ -255,14 +271,18 @@ class Variant(Budgets):
     mode: Text
     limit: Annotated[Positive | None, Nullable] = None
     rate: Annotated[Literal["policy", "physics"], one_of("policy", "physics")] = "policy"
+    #: The joints' targets at action 0. In a condition, none means that the mode has no such target.
+    centre: Annotated[
+        Annotated[list[Real], Field(min_length=1)] | Literal["rest", "middle"] | None, BeforeValidator(_centre)
+    ] = None
 
 
 class Comparison(Budgets):
     task: Text
     modes: Annotated[list[Text], Field(min_length=1, max_length=100), Listed]
-    label: Annotated[Label | None, Nullable] = None
-    #: Results store them as JSON, and the analyses rebuild the task from that.
-    kwargs: dict[str, JsonValue] = {}
+    label: Label | None = None
+    #: They have no schema, and are checked as they are typed.
+    kwargs: dict[Any, Any] = {}
     extras: Annotated[list[Annotated[str, one_of("published_gains", "large_batch", "gain_sweep")]], Listed] = []
 
 

@@ -25,7 +25,9 @@ def gains_settings(variant: Variant) -> dict[str, Any]:
 
 
 def control_settings(variant: Variant) -> dict[str, Any]:
-    return {"mode": variant.mode, "limit": variant.limit, "rate": variant.rate}
+    # Results from before there was a choice have no centre, and theirs is the middle.
+    centre = {} if variant.centre in (None, "middle") else {"centre": variant.centre}
+    return {"mode": variant.mode, "limit": variant.limit, "rate": variant.rate, **centre}
 
 
 def training_settings(variant: Variant) -> dict[str, Any]:
