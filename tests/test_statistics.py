@@ -7,7 +7,7 @@ from scipy import stats
 from actionscape.analysis import behaviour, curves, skill
 from actionscape.analysis.reliability import corrected_cosine, reliability
 from actionscape.analysis.ruggedness import line_ruggedness, surface_ruggedness
-from actionscape.analysis.statistics import estimate, interquartile_mean, probability_of_improvement
+from actionscape.analysis.statistics import difference, interquartile_mean, probability_of_improvement, typical
 from actionscape.tasks.joints import JOINT
 
 X, Y = np.meshgrid(*[np.linspace(-1, 1, 31)] * 2, indexing="ij")
@@ -77,15 +77,32 @@ def test_interquartile_mean_drops_outliers_and_keeps_a_nan():
 @given(*[st.lists(st.integers(0, 5), min_size=1, max_size=8).map(np.array)] * 2)
 def test_probability_of_improvement_is_mann_whitneys_statistic(first, second):
     expected = stats.mannwhitneyu(first, second).statistic / len(first) / len(second)
-    assert probability_of_improvement(first, second) == pytest.approx(expected)
+    assert (found := probability_of_improvement(first, second)).value == pytest.approx(expected)
+    assert min(len(first), len(second)) == 1 or (
+        0 <= found.low <= found.value <= found.high <= 1 and found.low < found.high
+    )
 
 
-def test_intervals_are_repeatable_and_as_wide_as_theory_says():
-    values = np.random.default_rng(0).standard_normal(400)
-    found = estimate(lambda seeds: seeds.mean(axis=-1), values)
-    assert found == estimate(lambda seeds: seeds.mean(axis=-1), values)
-    assert found.high - found.low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.06)
-    np.testing.assert_equal(tuple(estimate(interquartile_mean, values[:1])), (values[0], np.nan, np.nan))
+def test_three_wins_of_three_leave_it_open_who_is_better():
+    assert probability_of_improvement(np.arange(3.0) + 9, np.arange(3.0)) == pytest.approx((1, 0.464, 1), abs=1e-3)
+
+
+def test_intervals_are_as_wide_as_theory_says_in_any_order_of_seeds():
+    # Of three seeds none is trimmed, so this is Student's interval.
+    margin = 4.30265 / np.sqrt(3)
+    assert typical(np.array([3.0, 1, 2])) == pytest.approx((2, 2 - margin, 2 + margin), rel=1e-5)
+    values = np.random.default_rng(0).standard_normal(4000)
+    found = typical(values)
+    assert found == pytest.approx(typical(np.sort(values)))
+    # The interquartile mean of Gaussian data has 1.195 times the variance of their mean.
+    assert found.high - found.low == pytest.approx(2 * 1.96 * np.sqrt(1.195 / 4000), rel=0.15)
+
+
+def test_too_few_or_missing_seeds_give_no_interval():
+    np.testing.assert_equal(tuple(typical(np.array([4.0]))), (4, np.nan, np.nan))
+    np.testing.assert_equal(tuple(difference(np.array([4.0]), np.arange(3.0))), (3, np.nan, np.nan))
+    for values in ([], [1, 2, 3, 4, np.nan]):
+        assert np.isnan(typical(np.array(values))).all()
 
 
 def test_curves_of_a_known_run():

@@ -2,13 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Protocol
 
 import numpy as np
 
-from actionscape.analysis.statistics import estimate
-from actionscape.analysis.statistics import interquartile_mean as iqm
+from actionscape.analysis.statistics import (
+    CORRELATION,
+    Estimate,
+    deviation_difference,
+    difference,
+    jackknifed,
+    largest_relative_difference,
+    lead_of_the_better,
+    relative_difference,
+    typical,
+)
 from actionscape.analysis.verdicts import Check
 from actionscape.papers import CONTROLLED_MODES, PAPER_MODES, THREE_MODES, TWO_MODES
 
@@ -34,24 +43,12 @@ class Evidence(Protocol):
     def large_and_default_batch(self, task: str, mode: str) -> tuple[np.ndarray, np.ndarray]: ...
 
 
-def _difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return iqm(first) - iqm(second)
-
-
-def _relative(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return (first - second) / np.maximum(np.maximum(abs(first), abs(second)), 1e-300)
-
-
-def _relative_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return _relative(iqm(first), iqm(second))
-
-
-def _exceeds(statistic: str, first: np.ndarray, second: np.ndarray) -> Check:
-    return Check(statistic, estimate(_difference, first, second), above=0)
+def _exceeds(statistic: str, first: np.ndarray, second: np.ndarray, most: float = np.inf) -> Check:
+    return Check(statistic, difference(first, second).within(-most, most), above=0)
 
 
 def _about_equal(statistic: str, first: np.ndarray, second: np.ndarray) -> Check:
-    return Check(statistic, estimate(_relative_difference, first, second), -ABOUT_EQUAL, ABOUT_EQUAL)
+    return Check(statistic, relative_difference(first, second), -ABOUT_EQUAL, ABOUT_EQUAL)
 
 
 def _beats(seen: Evidence, task: str, winner: str, loser: str) -> Check:
@@ -59,44 +56,33 @@ def _beats(seen: Evidence, task: str, winner: str, loser: str) -> Check:
 
 
 def _modes_matter(seen: Evidence, _: str) -> list[Check]:
-    def spread(*modes: np.ndarray) -> np.ndarray:
-        means = np.array([iqm(mode) for mode in modes])
-        return _relative(means.max(axis=0), means.min(axis=0))
+    def gap(task: str) -> Estimate:
+        pairs = permutations([seen.final(task, mode) for mode in PAPER_MODES[task]], 2)
+        return largest_relative_difference(list(pairs)).within(0, 2)
 
     return [
-        Check(
-            f"{task}: relative gap in final return between the best and the worst mode",
-            estimate(spread, *(seen.final(task, mode) for mode in PAPER_MODES[task])),
-            above=MARKED,
-        )
+        Check(f"{task}: relative gap in final return between the best and the worst mode", gap(task), above=MARKED)
         for task in ("pendulum", REACHER, WALKER)
     ]
 
 
 def _no_mode_always_best(seen: Evidence, _: str) -> list[Check]:
-    keys = [(task, mode) for task, modes in PAPER_MODES.items() for mode in modes]
+    finals = {(task, mode): seen.final(task, mode) for task, modes in PAPER_MODES.items() for mode in modes}
 
-    def largest_lag(mode: str) -> Callable[..., np.ndarray]:
-        def statistic(*groups: np.ndarray) -> np.ndarray:
-            means = dict(zip(keys, map(iqm, groups), strict=True))
-            return np.max(
-                [_relative(means[task, other], means[task, mode]) for task, other in keys if other != mode], 0
-            )
+    def lag(mode: str) -> Estimate:
+        return largest_relative_difference(
+            [(finals[t, other], finals[t, mode]) for t, other in finals if other != mode]
+        )
 
-        return statistic
-
-    finals = [seen.final(*key) for key in keys]
     # Only these two run on every task.
-    return [
-        Check(f"largest relative lag of {mode} behind another mode", estimate(largest_lag(mode), *finals), NOT_BEST)
-        for mode in TWO_MODES
-    ]
+    return [Check(f"largest relative lag of {mode} behind another mode", lag(mode), NOT_BEST) for mode in TWO_MODES]
 
 
 def _torque_most_rugged(seen: Evidence, term: str) -> list[Check]:
     torque = seen.ruggedness(REACHER, "torque", term)
     return [
-        _exceeds(f"ruggedness, torque minus {m}", torque, seen.ruggedness(REACHER, m, term)) for m in CONTROLLED_MODES
+        _exceeds(f"ruggedness, torque minus {mode}", torque, seen.ruggedness(REACHER, mode, term), most=1)
+        for mode in CONTROLLED_MODES
     ]
 
 
@@ -107,18 +93,14 @@ def _equally_rugged(seen: Evidence, term: str) -> list[Check]:
 
 def _surfaces_disagree(seen: Evidence, term: str) -> list[Check]:
     pooled = np.concatenate([seen.agreement(task, m, term) for task in (REACHER, WALKER) for m in PAPER_MODES[task]])
-    return [Check("rank correlation of return and negated loss", estimate(iqm, pooled), below=POOR_AGREEMENT)]
+    found = typical(pooled).within(*CORRELATION)
+    return [Check("rank correlation of return and negated loss", found, below=POOR_AGREEMENT)]
 
 
 def _better_modes_cosine(seen: Evidence, task: str, other: str, when: str, sign: int, **window: float) -> Check:
-    def lead(*groups: np.ndarray) -> np.ndarray:
-        # Which mode is the better one is resampled too, so doubt about that widens the interval.
-        return np.sign(_difference(*groups[:2])) * _difference(*groups[2:])
-
-    pair = ("torque", other)
-    found = estimate(
-        lead, *(seen.final(task, m) for m in pair), *(seen.cosine(task, m, "total", **window) for m in pair)
-    )
+    cosines = difference(seen.cosine(task, "torque", "total", **window), seen.cosine(task, other, "total", **window))
+    returns = difference(seen.final(task, "torque"), seen.final(task, other))
+    found = lead_of_the_better(returns, cosines.within(-2, 2))
     statistic = f"cosine{when}, the better minus the worse of torque and {other}"
     return Check(statistic, found, above=0) if sign > 0 else Check(statistic, found, below=0)
 
@@ -134,7 +116,7 @@ def _policy_gradients_worse(seen: Evidence, _: str) -> list[Check]:
     return [
         Check(
             f"{task}, {mode}: cosine, value term minus policy term",
-            estimate(iqm, seen.cosine(task, mode, "value") - seen.cosine(task, mode, "policy")),
+            typical(seen.cosine(task, mode, "value") - seen.cosine(task, mode, "policy")).within(-2, 2),
             above=0,
         )
         for task in (REACHER, WALKER)
@@ -142,18 +124,23 @@ def _policy_gradients_worse(seen: Evidence, _: str) -> list[Check]:
     ]
 
 
+def gap_between_minus_within(*modes: np.ndarray) -> np.ndarray:
+    """The mean gap between two seeds of different modes, minus that between two seeds of one mode."""
+
+    def total_gap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return abs(first[..., :, None] - second[..., None, :]).sum(axis=(-2, -1))
+
+    pairs = list(combinations(modes, 2))
+    between = sum(total_gap(*pair) for pair in pairs) / sum(a.shape[-1] * b.shape[-1] for a, b in pairs)
+    pairs_within = sum(mode.shape[-1] * (mode.shape[-1] - 1) for mode in modes)
+    return np.subtract(between, sum(total_gap(mode, mode) for mode in modes) / max(pairs_within, 1))
+
+
 def _alike_across_seeds(seen: Evidence, term: str) -> list[Check]:
-    def gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return abs(first[..., :, None] - second[..., None, :]).reshape(*first.shape[:-1], -1)
-
-    def between_minus_within(*modes: np.ndarray) -> np.ndarray:
-        between = np.concatenate([gaps(*pair) for pair in combinations(modes, 2)], axis=-1)
-        within = np.concatenate([gaps(mode, mode) for mode in modes], axis=-1)
-        # A gap of zero is a seed paired with itself.
-        return between.mean(axis=-1) - within.sum(axis=-1) / np.maximum((within > 0).sum(axis=-1), 1)
-
-    found = estimate(between_minus_within, *(seen.ruggedness(REACHER, mode, term) for mode in THREE_MODES))
-    return [Check("mean gap in ruggedness, between modes minus within a mode", found, above=0)]
+    found = jackknifed(gap_between_minus_within, *(seen.ruggedness(REACHER, mode, term) for mode in THREE_MODES))
+    # With unlimited seeds it is never negative.
+    possible = Estimate(*np.clip(found, 0, 1))
+    return [Check("mean gap in ruggedness, between modes minus within a mode", possible, above=0)]
 
 
 def _large_batches_help(seen: Evidence, _: str) -> list[Check]:
@@ -161,16 +148,13 @@ def _large_batches_help(seen: Evidence, _: str) -> list[Check]:
         _exceeds(f"{mode}: return, large minus default batches", *seen.large_and_default_batch(REACHER, mode))
         for mode in CONTROLLED_MODES
     ]
-    torque = estimate(_relative_difference, *seen.large_and_default_batch(REACHER, "torque"))
+    torque = relative_difference(*seen.large_and_default_batch(REACHER, "torque"))
     return [*helped, Check("torque: relative gain from large batches", torque, below=MARKED)]
 
 
 def _joint_space_torque(seen: Evidence, _: str) -> list[Check]:
-    def wider(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return first.std(axis=-1, ddof=1) - second.std(axis=-1, ddof=1)
-
     task, others = "joint-reacher", ("position", "ideal_position")
-    spreads = {mode: estimate(wider, seen.final(task, mode), seen.final(task, "torque")) for mode in others}
+    spreads = {mode: deviation_difference(seen.final(task, mode), seen.final(task, "torque")) for mode in others}
     return [
         *(_beats(seen, task, "torque", mode) for mode in others),
         *(Check(f"deviation over seeds, {mode} minus torque", spreads[mode], above=0) for mode in others),
@@ -178,7 +162,7 @@ def _joint_space_torque(seen: Evidence, _: str) -> list[Check]:
 
 
 def _both_pass(seen: Evidence, _: str) -> list[Check]:
-    peaks = {mode: estimate(iqm, seen.peak("cartpole", mode)) for mode in ("vpg", "ppo")}
+    peaks = {mode: typical(seen.peak("cartpole", mode)) for mode in ("vpg", "ppo")}
     return [Check(f"{mode}: highest point of the curve", peak, above=100) for mode, peak in peaks.items()]
 
 
@@ -195,7 +179,7 @@ def _level_on_acrobot(seen: Evidence, _: str) -> list[Check]:
     vpg, ppo = seen.final("acrobot", "vpg"), seen.final("acrobot", "ppo")
     return [
         _about_equal("relative difference in final return, ppo against vpg", ppo, vpg),
-        Check("vpg: final return", estimate(iqm, vpg), -120 * (1 + ABOUT_EQUAL), -120 * (1 - ABOUT_EQUAL)),
+        Check("vpg: final return", typical(vpg), -120 * (1 + ABOUT_EQUAL), -120 * (1 - ABOUT_EQUAL)),
     ]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from actionscape.analysis.statistics import SHARE
 from actionscape.figures import style
 from actionscape.figures.series import Series, by_task
 from actionscape.figures.tables import summary
@@ -15,6 +16,7 @@ _MEASURES = {
     "sign_flips": "torques that flip sign",
     "policy_std": "policy's deviation",
 }
+_POSSIBLE = dict.fromkeys(_MEASURES, SHARE) | {"policy_std": (0, np.inf)}
 
 
 def behaviour(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
@@ -42,8 +44,8 @@ def behaviour_table(series: list[Series]) -> pd.DataFrame:
     """Before training and after it."""
     return pd.DataFrame(
         {"task": one.task, "mode": one.label, "measure": measure}
-        | summary("untrained", one.gradients[f"behaviour/{measure}"][:, 0])
-        | summary("trained", one.gradients[f"behaviour/{measure}"][:, -1])
+        | summary("untrained", one.gradients[f"behaviour/{measure}"][:, 0], _POSSIBLE[measure])
+        | summary("trained", one.gradients[f"behaviour/{measure}"][:, -1], _POSSIBLE[measure])
         for one in series
         for measure in _MEASURES
     )

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from actionscape.analysis.curves import batch_size_needed
+from actionscape.analysis.statistics import CORRELATION
 from actionscape.figures import style
 from actionscape.figures.series import TERMS, Series, by_task
 from actionscape.figures.tables import summary
@@ -94,6 +95,6 @@ def batch_size_table(series: list[Series]) -> pd.DataFrame:
                         "step": step,
                         "batch_size_needed": np.round(needed),
                     }
-                    | summary("cosine", arrays[f"cosine/{term}"][:, checkpoint])
+                    | summary("cosine", arrays[f"cosine/{term}"][:, checkpoint], CORRELATION)
                 )
     return pd.DataFrame(rows)

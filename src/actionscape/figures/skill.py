@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from actionscape.analysis.skill import at_returns, shared_returns
+from actionscape.analysis.statistics import CORRELATION, SHARE
 from actionscape.figures import style
 from actionscape.figures.series import TERMS, Series, by_task
 from actionscape.figures.tables import summary
@@ -53,6 +54,7 @@ def equal_skill_table(series: list[Series]) -> pd.DataFrame:
                 runs = zip(one.gradients["return"], one.gradients[measure], strict=True)
                 at_levels = [at_returns(returns, values, levels) for returns, values in runs]
                 seeds = np.array([np.nanmean(values) for values in at_levels if np.isfinite(values).any()])
+                found = summary("value", seeds, CORRELATION if measure.startswith("cosine") else SHARE)
                 labels = {"task": task, "mode": one.label, "measure": measure, "seeds": len(seeds)}
-                rows.append(labels | {"from_return": np.nan, "to_return": np.nan} | span | summary("value", seeds))
+                rows.append(labels | {"from_return": np.nan, "to_return": np.nan} | span | found)
     return pd.DataFrame(rows)
