@@ -1,11 +1,13 @@
 import io
 import os
 import shutil
+from pathlib import Path
 
 import imageio.v3 as imageio
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import MadeUpStudy, landscape, run
 from playwright.sync_api import sync_playwright
 
 from actionscape.figures.report import answers
@@ -70,6 +72,45 @@ def test_text_from_the_config_stays_text(study, page):
     assert page.complaints == []
 
 
+@needs_chromium
+def test_the_winner_and_its_rival_are_named_whatever_their_labels_and_back_keeps_the_menus_true(page):
+    config = """
+    name: 1e3
+    compare: [{task: pendulum, label: NA, modes: [nan, '007', None]}]
+    variants: {None: {mode: native}, '007': {mode: native}, nan: {mode: native}}
+    seeds: 1
+    analyses: landscape
+    """
+    level = {"nan": 1, "007": 2, "None": 3}
+    bowl = np.add.outer(*[np.linspace(-1, 1, 9) ** 2] * 2)
+    study = MadeUpStudy(
+        config,
+        runs=lambda _, label, seed: run([level[label]] * 20, 300_000),
+        landscapes=lambda _, label, seed: landscape(
+            **{
+                name: level[label] + 10 * n + bowl
+                for n, name in enumerate(("return", "loss", "policy_loss", "value_loss"))
+            }
+        ),
+    )
+    page.goto(Path(study.report()).absolute().as_uri())
+    task, best, sureness, returns, _ = page.locator("#answer ~ div td").all_inner_texts()[:5]
+    assert (task, best, returns.split()) == ("NA", "None", ["None:", "3", "007:", "2", "nan:", "1"])
+    assert "beats one of 007:" in sureness
+    assert "name: '1e3'" in page.locator("pre").inner_text()
+
+    page.select_option("#condition", "NA, None")
+    page.select_option("#kind", "value")
+    Path("other.html").write_text("<link rel=icon href=data:,>")
+    page.goto(Path("other.html").absolute().as_uri())
+    page.go_back()
+    page.wait_for_timeout(300)
+    named = level[page.input_value("#condition").removeprefix("NA, ")]
+    centre = {"return": named, "value": -named - 30}[page.input_value("#kind")]
+    assert page.evaluate("document.getElementById('surface').data[0].z[4][4]") == centre
+    assert page.complaints == []
+
+
 def test_snakemakes_own_report_works(study):
     study.run("--report", "made.html")
     assert "landscapes-pendulum" in (study.folder / "made.html").read_text()
@@ -86,3 +127,10 @@ def test_the_answer_is_as_sure_as_its_closest_rival_allows(seeds, low, sureness)
     )
     (answer,) = answers(performance, pairs, main={("t", "a"), ("t", "b"), ("t", "c")})
     assert (answer["best"], answer["sureness"]) == ("b", sureness)
+
+
+def test_no_mode_wins_without_a_return():
+    performance = pd.DataFrame({"task": "t", "mode": ["a", "b"], "final_return": np.nan, "seeds": 5})
+    pairs = pd.DataFrame({"task": ["t"], "mode": "a", "other": "b", "probability": np.nan, "probability_low": np.nan})
+    (answer,) = answers(performance, pairs, main={("t", "a"), ("t", "b")})
+    assert (answer["best"], answer["sureness"]) == ("none", "not every run finished an episode")

@@ -38,4 +38,6 @@ def render(job: dict[str, Any]) -> list[bytes]:
 
 
 def _csv(table: pd.DataFrame) -> bytes:
-    return table.to_csv(index=False, float_format="%.8g").encode()
+    text = table.to_csv(index=False, float_format="%.8g")
+    # Without the mark, Excel garbles an accented label.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
+from scipy.stats import gmean
 
 from actionscape.figures import style
 from actionscape.figures.series import Series, by_task
@@ -37,40 +38,33 @@ def step_responses(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     return figure, style.joined(frames[len(frames) > 1 :])
 
 
-def _stiffness(one: Series) -> float:
-    """The geometric mean over joints of the first gain: kp, or kd in velocity control."""
-    return float(np.exp(np.log(np.maximum(next(iter(one.gains.values())), 1e-12)).mean()))
+def _relative_gain(one: Series, group: list[Series]) -> float:
+    """Published gains have no scale, so theirs is the ratio of the first gain, in the geometric mean over joints."""
+    if one.gains_source != "published":
+        return one.settings["gains"]["gains"].get("scale", np.nan)
+    for tuned in group:
+        if (tuned.base, tuned.gains_source) == (one.base, "tuned"):
+            ratios = np.divide(*(next(iter(each.gains.values())) for each in (one, tuned)))
+            return float(gmean(ratios)) * _relative_gain(tuned, group)
+    return np.nan
 
 
 def gain_sweep_table(series: list[Series]) -> pd.DataFrame:
-    """`gain` is relative to the tuned gains. A mode without gains is the baseline, and has none."""
-    rows = []
-    for task, group in by_task(series).items():
-        tuned = {
-            one.base: _stiffness(one) / one.settings["gains"]["gains"]["scale"]
-            for one in group
-            if one.gains_source == "tuned"
-        }
-        for one in group:
-            gain = _stiffness(one) / tuned[one.base] if one.gains_source else np.nan
-            rows.append(
-                {
-                    "task": task,
-                    "mode": one.base,
-                    "variant": one.label,
-                    "gains": one.gains_source or "none",
-                    "gain": gain,
-                }
-                | {"seeds": len(one.files["runs"])}
-                | summary("final_return", one.learning["final"])
-                | {"tracking_error": one.gains["error"], "saturation": one.gains.get("saturation")}
-            )
-    return pd.DataFrame(rows).astype({"tracking_error": float, "saturation": float})
+    """`gain` is relative to the tuned or given gains. A mode without gains is the baseline, and has none."""
+    return pd.DataFrame(
+        {"task": task, "mode": one.base, "variant": one.label, "gains": one.gains_source or "none"}
+        | {"gain": _relative_gain(one, group), "seeds": len(one.files["runs"])}
+        | summary("final_return", one.learning["final"])
+        | {"tracking_error": one.gains["error"], "saturation": one.gains.get("saturation")}
+        for task, group in by_task(series).items()
+        for one in group
+    ).astype({"tracking_error": float, "saturation": float})
 
 
 def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     table, tasks = gain_sweep_table(series), by_task(series)
-    lowest = table.query("gains == 'tuned'").groupby(["task", "mode"])["tracking_error"].min().rename("lowest")
+    swept = table["gains"].isin(["tuned", "given"])
+    lowest = table[swept].groupby(["task", "mode"])["tracking_error"].min().rename("lowest")
     table["relative_error"] = table["tracking_error"] / table.join(lowest, on=["task", "mode"])["lowest"]
     columns = {
         "final_return": "final return",
@@ -87,25 +81,17 @@ def gain_sweep(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
                 row[0].axhspan(low.iloc[0], high.iloc[0], color=colour, alpha=0.15, linewidth=0)
                 continue
             row[0].vlines(points["gain"], low, high, color=colour, linewidth=0.9)
+            on_the_line = swept[points.index]
             for axes, column in zip(row, columns, strict=True):
-                axes.plot(
-                    "gain",
-                    column,
-                    "o-",
-                    data=points[points["gains"] == "tuned"],
-                    color=colour,
-                    markersize=4,
-                    label=mode,
-                )
-                axes.plot(
-                    "gain", column, "*", data=points[points["gains"] != "tuned"], color=colour, markersize=10, label="_"
-                )
+                axes.plot("gain", column, "o-", data=points[on_the_line], color=colour, markersize=4, label=mode)
+                axes.plot("gain", column, "*", data=points[~on_the_line], color=colour, markersize=10, label="_")
+        reference = " or ".join(sorted(set(table["gains"][swept & (table["task"] == task)])))
         for axes, name in zip(row, columns.values(), strict=True):
-            axes.set(title=task, xscale="log", xlabel="gain / tuned gain", ylabel=name)
+            axes.set(title=task, xscale="log", xlabel=f"gain / {reference} gain", ylabel=name)
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
             axes.xaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()
-    for source in sorted(set(table["gains"]) - {"tuned", "none"}):
+    for source in sorted(set(table["gains"][~swept]) - {"none"}):
         grid[-1, -1].plot([], [], "*", color="0.3", markersize=10, label=f"{source} gains")
     style.shared_legend(figure)
     return figure, table

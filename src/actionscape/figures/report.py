@@ -1,6 +1,7 @@
 """The whole study on one page that needs no network."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,15 @@ from actionscape.figures.series import SURFACES, Series
 from actionscape.figures.surfaces import NAMES, height
 from actionscape.store import gains, hdf5
 
-#: Fewer seeds than this give intervals too narrow to call a winner.
+#: Fewer seeds than this can all miss a way in which training fails.
 FEWEST_SEEDS = 5
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes also the text that only we would read as something else."""
+
+
+_Dumper.add_implicit_resolver("!doubtful", re.compile(r"[-+.]?\d|None$|(?i:true|false|yes|no|on|off)$"), None)
 
 
 def report(
@@ -28,9 +36,9 @@ def report(
     config: dict[str, Any],
 ) -> str:
     def table(name: str) -> pd.DataFrame:
-        # A label such as "007" or "null" stays text.
+        # A label such as "007", "NA" or "None" stays text.
         text = dict.fromkeys(("task", "mode", "other"), str)
-        return pd.read_csv(Path(folder, "tables", f"{name}.csv"), converters=text)
+        return pd.read_csv(Path(folder, "tables", f"{name}.csv"), dtype=text, keep_default_na=False, na_values="")
 
     main = {(one.task, one.label) for one in series if one.role == "main"}
     claims = table("claims").fillna({"term": "", "note": ""})
@@ -46,7 +54,7 @@ def report(
         surfaces=[_surfaces(one) for one in series if one.files["landscapes"]],
         surface_names=NAMES,
         tables=tables,
-        config=yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True),
+        config=yaml.dump(config, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True),
         plotly=get_plotlyjs(),
         **_provenance(series),
     )
@@ -63,15 +71,19 @@ def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str,
         place = {mode: number for number, mode in enumerate(ranked["mode"])}
         closest = min(
             rivals.to_dict("records"),
-            key=lambda r: (r["probability_low"], r["probability"], place[r["other"]]),
+            # With one seed there is no interval, and NaN has no order.
+            key=lambda r: (np.nan_to_num(r["probability_low"]), r["probability"], place[r["other"]]),
             default=None,
         )
-        if closest is None:
+        if ranked["final_return"].isna().any():
+            sureness = "not every run finished an episode"
+        elif closest is None:
             sureness = "the only mode"
         elif ranked["seeds"].min() < FEWEST_SEEDS:
             sureness = "too few seeds to be sure"
         else:
             sureness = "a clear win" if closest["probability_low"] > 0.5 else "not a clear win"
+        best = best if ranked["final_return"].notna().any() else "none"
         found.append(
             {"task": task, "best": best, "sureness": sureness, "closest": closest, "modes": ranked.to_dict("records")}
         )

@@ -54,17 +54,25 @@ class Series:
 
     def learning_against(self, unit: str, end: float | None = None) -> dict[str, np.ndarray]:
         """The same against `steps`, `episodes` or `gradient_steps`, up to `end` or over all of training."""
-        rows = []
+        runs = []
         for path in self.files["runs"]:
             episodes = hdf5.read(path, "episodes")
-            returns = episodes["return"]
             positions = {"steps": episodes["step"], "gradient_steps": episodes["gradient_steps"]}
-            at = positions.get(unit, np.arange(1, len(returns) + 1))
-            # Training runs on to the end of a rollout, and no episode is left out.
-            end = end or max(self.training.get(unit, 1), at.max(initial=0))
-            rows.append((*curves.binned(at, returns, end), curves.final_return(at, returns, end)))
-        x, curve, final = map(np.array, zip(*rows, strict=True))
-        return {"x": x[0], "curve": curve, "final": final, "area": curve.mean(axis=1)}
+            runs.append((positions.get(unit, np.arange(1, len(episodes["return"]) + 1)), episodes["return"]))
+        # Training runs on to the end of a rollout, and no episode is left out.
+        lengths = np.array([max(self.training.get(unit, 1), at.max(initial=0)) for at, _ in runs])
+        # A seed's own numbers must not depend on the other seeds.
+        own = [(*run, end or length) for run, length in zip(runs, lengths, strict=True)]
+        x, curve = map(np.array, zip(*(curves.binned(*run, end or lengths.max()) for run in runs), strict=True))
+        if unit != self.unit:
+            # In another unit than their budget's, runs differ in length, and one that is over has no return.
+            curve[x - x[:, :1] > lengths[:, None]] = np.nan
+        return {
+            "x": x[0],
+            "curve": curve,
+            "final": np.array([curves.final_return(*run) for run in own]),
+            "area": np.array([curves.binned(*run)[1].mean() for run in own]),
+        }
 
     @cached_property
     def landscapes(self) -> list[dict[str, np.ndarray]]:

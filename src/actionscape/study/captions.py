@@ -45,8 +45,8 @@ CAPTIONS = {
         "The error is the mean absolute one, in rad or rad/s."
     ),
     "gains:gain_sweep": (
-        "From soft to stiff gains around the tuned ones. Bars are 95% intervals over seeds, and the level line is "
-        "torque control. Tracking error and saturation are measured on the rig. Where the return changes along a line "
-        "as much as it does between modes, the gains decide the outcome."
+        "From soft to stiff gains around the tuned or given ones. Bars are 95% intervals over seeds, and the level "
+        "line is torque control. Tracking error and saturation are measured on the rig. Where the return changes "
+        "along a line as much as it does between modes, the gains decide the outcome."
     ),
 }
