@@ -90,7 +90,7 @@ def deviation_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
     return Estimate(one.value - other.value, one.low - other.high, one.high - other.low)
 
 
-def jackknifed(statistic: Callable[..., np.ndarray], *groups: np.ndarray) -> Estimate:
+def jackknifed(statistic: Callable[..., Any], *groups: np.ndarray) -> Estimate:
     """Any smooth statistic of independent groups, with Student's interval around the jackknife's standard error."""
     value, sizes = statistic(*groups), [group.shape[-1] for group in groups]
     if min(sizes) < 3:

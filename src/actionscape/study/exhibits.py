@@ -76,7 +76,7 @@ def _general(conditions: list[Condition]) -> list[Exhibit]:
         Exhibit("behaviour", "Exploration and effort", "behaviour:behaviour", GRADIENTS, analysed),
         Exhibit("batch-size", "Gradient quality by batch size", "gradients:cosine_by_batch_size", GRADIENTS, analysed),
         Exhibit("step-responses", "The controllers", "gains:step_responses", GAINS, controllers),
-        Exhibit("gain-sweep", "Do the gains decide?", "gains:gain_sweep", GAINS + RUNS, _swept(conditions)),
+        Exhibit("gain-sweep", "Whether the gains decide", "gains:gain_sweep", GAINS + RUNS, _swept(conditions)),
         Exhibit("large-batches", "Large batches", "curves:against_gradient_steps", RUNS, others_with_large_batches),
     ]
 
