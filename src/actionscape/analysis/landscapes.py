@@ -32,7 +32,7 @@ def map_landscape(
     part: tuple[int, int] = (0, 1),
     progress: bool = False,
 ) -> dict[str, np.ndarray]:
-    """The arrays of a landscape file. Part `(i, n)` has zeros at the grid points of the other parts."""
+    """The arrays of a landscape file. Part `(i, n)` has only its own points, in one row, for `join_parts`."""
     axis = radius * (np.arange(grid) - grid // 2) / (grid // 2)
     directions = draw_directions(agent, stream(seed, "landscape directions"), 2, scaling)
     mine = np.array_split(np.arange(grid * grid), part[1])[part[0]]
@@ -50,18 +50,17 @@ def map_landscape(
     if with_return:
         surfaces |= _return_surfaces(sampler, agent, seed, parameters_at, mine, episodes, progress)
         arrays["episodes"] = np.array(episodes)
-    for name, values in surfaces.items():
-        whole = np.zeros((*values.shape[:-1], grid * grid), values.dtype)
-        whole[..., mine] = values
-        arrays[name] = whole.reshape(*values.shape[:-1], grid, grid)
-    return arrays
+    own = surfaces | (arrays if part[0] == 0 else {})
+    return join_parts([own]) if part[1] == 1 else own
 
 
 def join_parts(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-    shared = ("x", "y", "directions", "episodes", "loss_episodes")
-    return {
-        name: parts[0][name] if name in shared else np.sum([part[name] for part in parts], axis=0) for name in parts[0]
-    }
+    """The first part also holds what all share."""
+    arrays, grid = dict(parts[0]), len(parts[0]["x"])
+    for name in arrays.keys() - {"x", "y", "directions", "episodes", "loss_episodes"}:
+        points = np.concatenate([part[name] for part in parts], axis=-1)
+        arrays[name] = points.reshape(*points.shape[:-1], grid, grid)
+    return arrays
 
 
 def _loss_surfaces(
