@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from actionscape.errors import explained
+
 
 @contextmanager
 def logged(path: str) -> Iterator[None]:
@@ -18,13 +20,15 @@ def logged(path: str) -> Iterator[None]:
     with Path(path).open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     start = time.perf_counter()
     # Collecting garbage while libraries load, and again at exit, would take a third of a job's start-up.
     gc.set_threshold(100_000)
     try:
         yield
-    except Exception as error:
-        os.write(terminal, f"{type(error).__name__}: {error} (see {path})\n".encode())
+    except (Exception, SystemExit) as error:
+        os.write(terminal, f"{explained(error)} (see {path})\n".encode(errors="backslashreplace"))
         traceback.print_exc()
         sys.exit(1)
     gc.freeze()
