@@ -57,7 +57,7 @@ def test_stored_files_hold_what_the_docs_promise(smoke):
     for stage, expected in shapes.items():
         with h5py.File(smoke.results / stage / "reacher/position/seed0.h5") as file:
             assert {name: file[name].shape for name in expected} == expected
-            assert file.attrs["format_version"] == 1
+            assert file.attrs["format_version"] == 2
             assert {"settings", "versions", "digest"} <= set(file.attrs)
 
 

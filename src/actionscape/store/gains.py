@@ -27,6 +27,10 @@ def read_header(path: str | Path) -> Header:
     return _read(path)[0]
 
 
+#: Every read checks the numbers.
+check = read_header
+
+
 def read_gains(path: str | Path) -> dict[str, list[float]]:
     return {name: values for name, values in read(path).items() if name not in ASSESSMENT}
 
