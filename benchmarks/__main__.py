@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 import torch
 
-from benchmarks import paper, sampling, training, workflow
+from benchmarks import memory, paper, sampling, training, workflow
 from benchmarks.timing import on_cores
 
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
     "figures": paper.drawing,
     "workflow": workflow.pipeline,
     "growth": workflow.growth,
+    "memory": memory.requests,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

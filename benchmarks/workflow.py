@@ -40,8 +40,7 @@ def _seconds_of_a_job(folder: Path, config: dict[str, Any], output: str) -> tupl
     path = f"results/bench/{output}/cheetah-run/position/seed0.h5"
     source = "gains/cheetah-run/position.yaml" if output == "runs" else "runs/cheetah-run/position/seed0.h5"
     snakemake(folder, config, f"results/bench/{source}")
-    (folder / path).unlink(missing_ok=True)
-    seconds, megabytes = snakemake(folder, config, path)
+    seconds, megabytes = snakemake(folder, config, path, "--force")
     return seconds - snakemake(folder, config, path)[0], megabytes
 
 

@@ -18,6 +18,7 @@ REPOSITORY = Path(__file__).parents[1]
 SMOKE = yaml.safe_load((REPOSITORY / "presets/smoke.yaml").read_text())
 #: One cheap task, at the smoke budget.
 TINY = SMOKE | {"name": "tiny", "compare": [{"task": "pendulum", "modes": ["torque", "position"]}]}
+_JOB = r"rule (\w+):\n(?:    input: .*\n)?    output: results/[^/]+/(.+?)\.\w+(?:,|$)"
 
 
 class Study:
@@ -66,16 +67,20 @@ class Study:
 
     def pending(self, *arguments):
         """What a run would make, by path within the results and without suffix."""
-        outputs = re.findall(r"^    output: results/[^/]+/(.+?)\.\w+(?:,|$)", self.run(*arguments, "-n"), re.MULTILINE)
-        return set(outputs)
+        outputs = re.findall(_JOB, self.run(*arguments, "-n"), re.MULTILINE)
+        return {f"restored/{path}" if rule == "restore_result" else path for rule, path in outputs}
+
+    def causes(self, *arguments):
+        """What a dry run tells the user besides the jobs."""
+        return re.findall(r"^actionscape: (.*)", self.run(*arguments, "-n"), re.MULTILINE)
 
     def arrays(self):
         return {str(path.relative_to(self.results)): hdf5.read(path) for path in self.results.rglob("*.h5")}
 
 
 def computed(pending):
-    """Leaves out what is only drawn."""
-    return {name for name in pending if name.split("/")[0] not in ("figures", "tables", "report")}
+    """Leaves out what is only drawn, or taken from the archive."""
+    return {name for name in pending if name.split("/")[0] not in ("figures", "tables", "report", "restored")}
 
 
 def everything_of(condition, seeds=(0,), gains=True):

@@ -52,7 +52,7 @@ def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
     assert pending_after("laws.py", "2 * (", "3 * (") == everything_of("Arm-v0/saturating")
     assert not np.array_equal(returns("saturating"), before["saturating"])
     assert pending_after("arm.py", "= 0.03", "= 0.04") == everything
-    assert pending_after("arm.py", "= 0.04", "= 0.03") < everything
+    assert pending_after("arm.py", "= 0.04", "= 0.03") < everything_of("Arm-v0/saturating")
     assert pending_after("arm.xml", 'damping="0.1"', 'damping="0.2"') == everything
     assert not np.array_equal(returns("torque"), before["torque"])
 

@@ -35,6 +35,7 @@ def test_a_killed_run_restarts_to_the_same_arrays_and_keeps_what_was_finished(bu
 
 def test_a_disk_that_fills_up_leaves_no_file(study, built):
     (study.results / RUN).unlink()
+    shutil.rmtree(study.folder / "results/.archive")
 
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
@@ -64,13 +65,39 @@ def test_a_truncated_file_is_named_with_the_remedy(study):
     assert f"{RUN} cannot be read" in message
     assert "delete it" in message
     path.unlink()
+    assert "restored/runs/pendulum/torque/seed0" in study.pending()
+    shutil.rmtree(study.folder / "results/.archive")
     assert "runs/pendulum/torque/seed0" in computed(study.pending())
+
+
+@pytest.mark.parametrize(
+    ("path", "array"), [(RUN, "episodes/return"), ("gradients/pendulum/torque/seed0.h5", "cosine/total")]
+)
+def test_an_array_zeroed_inside_a_file_is_never_used(study, path, array):
+    # Once checked, a file must be checked again however little its size and time tell.
+    study.pending()
+    path = study.results / path
+    before = path.stat()
+    with h5py.File(path) as file:
+        offset, size = file[array].id.get_offset(), file[array].id.get_storage_size()
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(bytes(size))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "seed0.h5 cannot be read (its arrays are not those that were written)" in study.refusal()
+    with pytest.raises(ValueError, match="not those that were written"):
+        hdf5.read(path, "checkpoints")
+
+
+def test_a_file_that_the_user_has_open_is_read_all_the_same(built):
+    with h5py.File(built.results / RUN) as file:
+        assert hdf5.read(built.results / RUN, "episodes")["step"][-1] == file["episodes/step"][-1]
 
 
 def test_a_file_of_a_newer_format_is_named_and_left_alone(study):
     with h5py.File(study.results / RUN, "r+") as file:
-        file.attrs["format_version"] = 2
-    assert f"{RUN} has format 2" in study.refusal()
+        file.attrs["format_version"] = 99
+    assert f"{RUN} has format 99" in study.refusal()
     with pytest.raises(ValueError, match="Upgrade actionscape"):
         hdf5.read(study.results / RUN)
 

@@ -10,7 +10,7 @@ import yaml
 from studies import REPOSITORY, Study, assert_same_arrays
 
 from actionscape.cli import init
-from actionscape.study.code import library_digest
+from actionscape.study.code import file_digest, library_digest
 from actionscape.study.inspection import inspect_condition
 
 PINS = REPOSITORY / "envs/requirements.txt"
@@ -62,7 +62,7 @@ def test_digests_are_the_same_among_other_installed_packages_as_in_the_checkout(
     assert printed.split() == [str(packages), *map(library_digest, modules)]
 
 
-def test_a_task_installed_outside_the_environment_counts_by_its_version_alone(tmp_path, monkeypatch):
+def test_an_installed_task_counts_by_its_version_and_its_own_files(tmp_path, monkeypatch):
     packages = tmp_path / "home/site-packages"
     (packages / "far_robots-3.1.dist-info").mkdir(parents=True)
     (packages / "far_robots-3.1.dist-info/METADATA").write_text("Name: far-robots\nVersion: 3.1")
@@ -72,7 +72,8 @@ def test_a_task_installed_outside_the_environment_counts_by_its_version_alone(tm
     )
     monkeypatch.syspath_prepend(packages)
     task, control = {"name": "far_robots:Far-v0", "kwargs": {}}, {"mode": "native", "limit": None, "rate": "policy"}
-    assert inspect_condition({"task": task, "control": control, "gains": {}}).owned["far_robots"] == ["3.1"]
+    code = inspect_condition({"task": task, "control": control, "gains": {}}).code
+    assert code == {"far-robots": "3.1", "far_robots.py": file_digest(packages / "far_robots.py")}
 
 
 @downloads

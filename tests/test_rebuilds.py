@@ -1,6 +1,5 @@
 """Each test names the jobs that rerun."""
 
-import os
 import shutil
 
 import numpy as np
@@ -11,14 +10,6 @@ from actionscape.store import hdf5
 
 TORQUE, POSITION = "pendulum/torque", "pendulum/position"
 LANDSCAPES = {f"landscapes/{condition}/seed0" for condition in (TORQUE, POSITION)}
-
-
-@pytest.fixture
-def settled(study):
-    """The copy, with no modification time that could cause a rerun."""
-    for path in study.results.rglob("*"):
-        os.utime(path, (1e9, 1e9))
-    return study
 
 
 @pytest.fixture
@@ -63,36 +54,36 @@ def test_one_more_seed_or_task_runs_only_the_new_jobs_and_the_summaries(study):
     assert {"figures/curves", "tables/performance", "report"} <= pending
 
 
-def test_fewer_modes_redraw_the_figures(settled):
-    pending = settled.change(compare=[{"task": "pendulum", "modes": ["torque"]}]).pending()
+def test_fewer_modes_redraw_the_figures(study):
+    pending = study.change(compare=[{"task": "pendulum", "modes": ["torque"]}]).pending()
     assert "figures/curves" in pending
     assert not computed(pending)
 
 
-def test_another_grid_reruns_only_landscapes_and_their_figures(settled):
+def test_another_grid_reruns_only_landscapes_and_their_figures(study):
     drawn = {"figures/landscapes-pendulum", "tables/ruggedness", "tables/claims", "report"}
-    assert settled.change(landscape={"grid": 7}).pending() == LANDSCAPES | drawn
+    assert study.change(landscape={"grid": 7}).pending() == LANDSCAPES | drawn
 
 
-def test_changed_gains_rerun_that_mode_alone(settled):
-    settled.change(variants={"position": {"mode": "position", "gains": {"kp": 15, "kd": 2}}})
-    assert computed(settled.pending()) == everything_of(POSITION)
-    assert settled.pending(f"results/tiny/runs/{POSITION}/seed0.h5") == {f"gains/{POSITION}", f"runs/{POSITION}/seed0"}
-    assert settled.pending(f"results/tiny/runs/{TORQUE}/seed0.h5") == set()
+def test_changed_gains_rerun_that_mode_alone(study):
+    study.change(variants={"position": {"mode": "position", "gains": {"kp": 15, "kd": 2}}})
+    assert computed(study.pending()) == everything_of(POSITION)
+    assert study.pending(f"results/tiny/runs/{POSITION}/seed0.h5") == {f"gains/{POSITION}", f"runs/{POSITION}/seed0"}
+    assert study.pending(f"results/tiny/runs/{TORQUE}/seed0.h5") == set()
 
 
-def test_respelling_touching_and_comments_rerun_nothing(settled, edit):
-    settled.change(training={"steps": "2.048e3"}, compare=[{"modes": ["Torque", "POSITION"], "task": "Pendulum"}])
+def test_respelling_touching_and_comments_rerun_nothing(study, edit):
+    study.change(training={"steps": "2.048e3"}, compare=[{"modes": ["Torque", "POSITION"], "task": "Pendulum"}])
     edit("control/laws.py", "# Eq. 1", "# The first equation\n\n")
     edit("learning/loss.py", '"""The one loss', '"""The single loss')
-    for script in (settled.folder / "workflow/scripts").iterdir():
+    for script in (study.folder / "workflow/scripts").iterdir():
         script.touch()
-    assert settled.pending() == set()
+    assert study.pending() == set()
 
 
-def test_an_edit_to_plotting_code_reruns_only_figures(settled, edit):
+def test_an_edit_to_plotting_code_reruns_only_figures(study, edit):
     edit("figures/curves.py", '"episode return"', '"return"')
-    assert settled.pending() == {"figures/curves", "report"}
+    assert study.pending() == {"figures/curves", "report"}
 
 
 def test_an_edit_to_one_analysis_or_another_task_spares_the_rest(study, edit):
@@ -124,17 +115,27 @@ def test_keep_accepts_results_after_a_harmless_edit_but_not_after_other_settings
     before = study.arrays()
     edit("control/laws.py", "import inspect\n", "import inspect\nimport os\n")
     study.change(landscape={"grid": 7})
-    assert f"runs/{TORQUE}/seed0" in study.pending()
+    assert study.causes() == [
+        "actionscape/control/laws.py changed. Outdated: 2 in runs/, 2 in gradients/, 1 in gains/",
+        "landscape.grid changed from 5 to 7. Outdated: 2 in landscapes/",
+    ]
     study.run("keep")
     assert computed(study.pending()) == LANDSCAPES
     assert_same_arrays(study.arrays(), before)
+    (mark,) = hdf5.read_header(study.results / f"runs/{TORQUE}/seed0.h5").kept
+    assert mark["changes"] == ["actionscape/control/laws.py changed"]
+
+    edit("control/laws.py", "import inspect\nimport os\n", "import inspect\n")
+    assert study.change(landscape={"grid": 5}).pending() == set()
 
 
 def test_an_analysis_of_a_replaced_run_is_made_again(study):
     path = study.results / f"runs/{TORQUE}/seed0.h5"
     arrays = hdf5.read(path)
     hdf5.write(path, hdf5.read_header(path), arrays | {"checkpoints/parameters": 2 * arrays["checkpoints/parameters"]})
-    assert computed(study.pending()) == {f"landscapes/{TORQUE}/seed0", f"gradients/{TORQUE}/seed0"}
+    pending = study.pending()
+    assert computed(pending) == {f"landscapes/{TORQUE}/seed0", f"gradients/{TORQUE}/seed0"}
+    assert {"tables/performance", "figures/curves", "report"} <= pending
 
 
 def test_a_job_refuses_code_that_was_edited_after_planning(study, edit):
@@ -143,11 +144,11 @@ def test_a_job_refuses_code_that_was_edited_after_planning(study, edit):
     snakefile = (study.folder / "Snakefile").read_text()
 
     def train_after_appending(line):
-        (study.results / run).unlink()
         appending = f"with open({loss!r}, 'a') as file: print({line!r}, file=file)"
         (study.folder / "Snakefile").write_text(f"{snakefile}\nonstart:\n    {appending}\n")
-        return study.attempt(f"results/tiny/{run}")
+        return study.attempt(f"results/tiny/{run}", "--force")
 
     assert train_after_appending("# harmless").returncode == 0
-    assert "the code changed after Snakemake started" in train_after_appending("STATISTICS = 9").stdout
-    assert not (study.results / run).exists()
+    before = hdf5.read_header(study.results / run)
+    assert "learning/loss.py changed after Snakemake started" in train_after_appending("STATISTICS = 9").stdout
+    assert hdf5.read_header(study.results / run) == before

@@ -12,9 +12,9 @@ rule map_landscape:
         "../../envs/actionscape.yaml"
     resources:
         runtime=whole_runtime("landscapes"),
-        mem_mb=lambda w, attempt: costs.memory_mb("landscapes", result_of("landscapes", w).settings, attempt),
+        mem_mb=lambda w, attempt: memory_of(result_of("landscapes", w), attempt),
     params:
-        job=lambda w: result_of("landscapes", w).job(),
+        job=lambda w: job_of(result_of("landscapes", w)),
     script:
         "../scripts/analyse_run.py"
 
@@ -30,16 +30,16 @@ rule measure_gradients:
         "../../envs/actionscape.yaml"
     resources:
         runtime=whole_runtime("gradients"),
-        mem_mb=lambda w, attempt: costs.memory_mb("gradients", result_of("gradients", w).settings, attempt),
+        mem_mb=lambda w, attempt: memory_of(result_of("gradients", w), attempt),
     params:
-        job=lambda w: result_of("gradients", w).job(),
+        job=lambda w: job_of(result_of("gradients", w)),
     script:
         "../scripts/analyse_run.py"
 
 
 rule analyse_part:
     input:
-        run=lambda w: run_of(w).path,
+        run=run_for_part,
     output:
         temp(f"{ROOT}/parts/{{stage}}/{{task}}/{{mode}}/seed{{seed}}/{{digest}}-{{part}}-of-{{parts}}.h5"),
     log:
@@ -50,8 +50,8 @@ rule analyse_part:
         "../../envs/actionscape.yaml"
     resources:
         runtime=lambda w, attempt: runtime_of(result_of(w.stage, w), attempt, int(w.parts)),
-        mem_mb=lambda w, attempt: costs.memory_mb(w.stage, result_of(w.stage, w).settings, attempt),
+        mem_mb=lambda w, attempt: memory_of(result_of(w.stage, w), attempt),
     params:
-        job=lambda w: result_of(w.stage, w).job() | {"part": [int(w.part), int(w.parts)]},
+        job=lambda w: job_of(result_of(w.stage, w)) | {"part": [int(w.part), int(w.parts)]},
     script:
         "../scripts/analyse_run.py"

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from actionscape.errors import InputError
+from actionscape.store import headers
 from actionscape.study import costs
 from actionscape.study.captions import CAPTIONS
 from actionscape.study.code import LIBRARY
@@ -30,7 +31,9 @@ try:
     given = given_config(workflow.overwrite_configfiles, workflow.config_settings.config_args)
     plan = Plan(layered_config(Path(workflow.basedir, "config.yaml"), given))
     if workflow.is_main_process:
+        headers.recall(HEADERS := Path(".snakemake/actionscape", f"{plan.study.name}.json"))
         plan.check()
+        headers.remember(HEADERS)
 except InputError as error:
     refuse(error)
 
@@ -62,20 +65,12 @@ def planned(path):
     return plan.results.get(path) or refuse(f"this config does not make {path}")
 
 
-def rerun_if_outdated(item, *paths):
-    """As --forcerun would, but without making the files targets: only jobs in the DAG get here."""
-    if workflow.is_main_process and any(map(os.path.exists, paths)) and not item.is_current:
-        workflow.dag.forcefiles.update(paths)
-
-
-def made_from(result, *sources):
-    """A result's inputs. Their age does not count if it is known to be made from them."""
-    rerun_if_outdated(result, result.path)
-    return [ancient(source.path) if result.is_current else source.path for source in sources if source]
-
-
 def runtime_of(result, attempt, parts=1):
     return costs.runtime_minutes(costs.seconds(result.stage, result.settings) / parts, attempt)
+
+
+def memory_of(result, attempt):
+    return costs.memory_mb(result.stage, result.settings, result.trial and result.trial.sizes, attempt)
 
 
 def figure_files(name):
@@ -93,18 +88,21 @@ def required_figure(name):
 
 def tuned_twin(wildcards):
     gains = gains_of(wildcards)
-    return made_from(gains, plan.tuned_twin(gains))
+    return made_from(gains, gains.twin)
 
 
 def run_of(wildcards):
     return result_of("runs", wildcards)
 
 
+def part_folder(result):
+    return result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
+
+
 def part_paths(result):
     """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
     count = plan.parts(result)
-    folder = result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
-    return [f"{folder}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
+    return [f"{part_folder(result)}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
 
 
 def analysis_inputs(stage):
@@ -112,7 +110,7 @@ def analysis_inputs(stage):
         result = result_of(stage, wildcards)
         return {
             "run": made_from(result, result.parent)[0],
-            "parts": [] if result.is_current else part_paths(result),
+            "parts": [] if result.found and not result.is_forced else part_paths(result),
         }
 
     return unpack(inputs)
@@ -128,8 +126,3 @@ def whole_runtime(stage):
 
 def display_of(kind, name):
     return displays.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")
-
-
-def sources_of(display):
-    rerun_if_outdated(display, *display.paths)
-    return display.inputs

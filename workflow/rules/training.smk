@@ -9,8 +9,8 @@ rule train_agent:
         "../../envs/actionscape.yaml"
     resources:
         runtime=lambda w, attempt: runtime_of(run_of(w), attempt),
-        mem_mb=lambda w, attempt: costs.memory_mb("runs", run_of(w).settings, attempt),
+        mem_mb=lambda w, attempt: memory_of(run_of(w), attempt),
     params:
-        job=lambda w: run_of(w).job(),
+        job=lambda w: job_of(run_of(w)),
     script:
         "../scripts/train_agent.py"

@@ -6,10 +6,50 @@ rule keep:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        kept=lambda _: [
-            (result.path, result.digest)
-            for result in plan.results.values()
-            if result.has_current_settings and result.stored.digest != result.digest
-        ],
+        marks=lambda _: marks_to_keep(),
     script:
         "../scripts/keep_results.py"
+
+
+# Deletes the archived results that no study holds.
+rule prune:
+    log:
+        f"{ROOT}/logs/prune.log",
+    localrule: True
+    conda:
+        "../../envs/actionscape.yaml"
+    params:
+        entries=lambda _: entries_to_prune(),
+    script:
+        "../scripts/prune_archive.py"
+
+
+if ARCHIVED:
+
+    rule restore_result:
+        input:
+            archived_file,
+        output:
+            f"{ROOT}/{{result}}",
+        log:
+            f"{ROOT}/logs/restored/{{result}}.log",
+        wildcard_constraints:
+            result="|".join(re.escape(result.path.removeprefix(f"{ROOT}/")) for result in ARCHIVED),
+        localrule: True
+        conda:
+            "../../envs/actionscape.yaml"
+        params:
+            python=sys.executable,
+            receipt=lambda w: planned(f"{ROOT}/{w.result}").receipt or [],
+        shell:
+            "{params.python:q} -m actionscape.jobs.restoring {input:q} {output:q} {params.receipt} >{log:q} 2>&1"
+
+    ruleorder: restore_result > find_gains > train_agent > map_landscape > measure_gradients
+
+
+onsuccess:
+    settle()
+
+
+onerror:
+    settle()

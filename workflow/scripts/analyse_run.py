@@ -1,8 +1,8 @@
 from actionscape.jobs.logs import logged
-from actionscape.study.provenance import check_code
 
 with logged(snakemake.log[0]):
-    check_code(snakemake.params.job)
     from actionscape.jobs.analysing import analyse_run
+    from actionscape.jobs.storing import make_result
 
-    analyse_run(snakemake.params.job, snakemake.input.run, snakemake.input.get("parts", []), snakemake.output[0])
+    job, parts = snakemake.params.job, snakemake.input.get("parts", [])
+    make_result(job, snakemake.output[0], lambda: analyse_run(job, snakemake.input.run, parts), parts)

@@ -1,8 +1,8 @@
 from actionscape.jobs.logs import logged
-from actionscape.study.provenance import check_code
 
 with logged(snakemake.log[0]):
-    check_code(snakemake.params.job)
     from actionscape.jobs.gains import find_gains
+    from actionscape.jobs.storing import make_result
 
-    find_gains(snakemake.params.job, snakemake.input.tuned, snakemake.output[0])
+    job = snakemake.params.job
+    make_result(job, snakemake.output[0], lambda: find_gains(job, snakemake.input.tuned))

@@ -3,4 +3,4 @@ from actionscape.jobs.logs import logged
 with logged(snakemake.log[0]):
     from actionscape.jobs.keeping import keep_results
 
-    keep_results(snakemake.params.kept)
+    keep_results(snakemake.params.marks)

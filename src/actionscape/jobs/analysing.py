@@ -1,7 +1,6 @@
 """What the jobs of both analyses do: open a run, compute all or a part, and store it."""
 
 import importlib
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from actionscape.errors import DivergedError, InputError
 from actionscape.learning.agent import Agent
 from actionscape.learning.sampling import Sampler
 from actionscape.store import hdf5
-from actionscape.store.files import Header
+from actionscape.store.files import Made
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,32 +24,25 @@ class Run:
     agent_at: Callable[[int], Agent]
 
 
-def analyse_run(job: dict[str, Any], run_path: str, part_paths: list[str], output: str) -> None:
+def analyse_run(job: dict[str, Any], run_path: str, part_paths: list[str]) -> Made:
     """Join the parts if there are any. Otherwise compute the part that the job names, or the whole."""
     # Imported by name, so that an edit to one analysis does not count as an edit to the other.
     analysis = importlib.import_module(f"actionscape.jobs.{job['stage']}")
-    start, run = time.perf_counter(), hdf5.read_header(run_path)
+    run = hdf5.read_header(run_path)
     if part_paths:
         parts = {path: hdf5.read_header(path) for path in part_paths}
         for path, header in parts.items():
             if (header.source, header.digest) != (run.fingerprint, job["digest"]):
                 raise InputError(f"{path} was made from another run, or by other settings or code; delete it")
         arrays = analysis.join_parts([hdf5.read(path) for path in part_paths])
-        start -= sum(header.seconds for header in parts.values())
-    else:
-        checkpoints = hdf5.read(run_path, "checkpoints")
+        return Made(arrays, seconds=sum(header.seconds for header in parts.values()))
+    checkpoints = hdf5.read(run_path, "checkpoints")
 
-        def agent_at(index: int) -> Agent:
-            return Agent.from_checkpoint(
-                run.details["agent"], {name: rows[index] for name, rows in checkpoints.items()}
-            )
+    def agent_at(index: int) -> Agent:
+        return Agent.from_checkpoint(run.details["agent"], {name: rows[index] for name, rows in checkpoints.items()})
 
-        sampler = Sampler(Setup.from_settings(run.settings, run.details["gains"]))
-        try:
-            arrays = analysis.compute(
-                Run(sampler, checkpoints["step"], agent_at), job["settings"], job.get("part", (0, 1))
-            )
-        except DivergedError as cause:
-            raise DivergedError(f"{job['name']}: {cause}") from cause
-    seconds = time.perf_counter() - start
-    hdf5.write(output, Header(job["settings"], job["digest"], source=run.fingerprint, seconds=seconds), arrays)
+    opened = Run(Sampler(Setup.from_run(run)), checkpoints["step"], agent_at)
+    try:
+        return Made(analysis.compute(opened, job["settings"], job.get("part", (0, 1))))
+    except DivergedError as cause:
+        raise DivergedError(f"{job['name']}: {cause}") from cause

@@ -1,17 +1,15 @@
 """Finding a condition's gains."""
 
-import time
 from typing import Any
 
 from actionscape.store import gains as store
-from actionscape.store.files import Header
+from actionscape.store.files import Made
 
 
-def find_gains(job: dict[str, Any], tuned_paths: list[str], output: str) -> None:
+def find_gains(job: dict[str, Any], tuned_paths: list[str]) -> Made:
     """`tuned_paths` holds the file of a condition that has already done the same tuning, if there is one."""
-    start, settings = time.perf_counter(), job["settings"]
-    content = _gains_with_assessment(settings, tuned_paths) if settings["gains"] else {"error": None}
-    store.write(output, Header(settings, job["digest"], seconds=time.perf_counter() - start), content)
+    settings = job["settings"]
+    return Made(_gains_with_assessment(settings, tuned_paths) if settings["gains"] else {"error": None})
 
 
 def _gains_with_assessment(settings: dict[str, Any], tuned_paths: list[str]) -> dict[str, Any]:

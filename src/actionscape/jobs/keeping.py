@@ -1,12 +1,19 @@
-"""Accepting stored results as made by today's code."""
+"""Accepting stored results as if today's code had made them."""
 
+import datetime
 from dataclasses import replace
+from typing import Any
 
-from actionscape.store import gains, hdf5
+from actionscape.store.archive import Place
+from actionscape.store.files import format_of
 
 
-def keep_results(digests: list[tuple[str, str]]) -> None:
-    for path, digest in digests:
-        store = gains if path.endswith(".yaml") else hdf5
-        store.write(path, replace(store.read_header(path), digest=digest), store.read(path))
-        print(f"Kept {path}")
+def keep_results(marks: dict[str, dict[str, Any]]) -> None:
+    """A result keeps its own digest too, so it stays current if the change is undone."""
+    for path, mark in marks.items():
+        store = format_of(path)
+        header = store.read_header(path)
+        header = replace(header, kept=[*header.kept, {"date": datetime.date.today().isoformat(), **mark}])
+        store.write(path, header, store.read(path))
+        Place(path).archive(header, is_new=True)
+        print(f"Kept {path}: {'; '.join(mark['changes'])}")

@@ -1,6 +1,5 @@
 """Training one agent."""
 
-import time
 from array import array
 from typing import Any
 
@@ -17,8 +16,7 @@ from actionscape.learning.recipes import build_model
 from actionscape.learning.rollouts import EpisodeCallback
 from actionscape.progress import progress_bar
 from actionscape.store import gains as gains_store
-from actionscape.store import hdf5
-from actionscape.store.files import Header
+from actionscape.store.files import Made
 
 
 class Recorder(EpisodeCallback):
@@ -77,8 +75,8 @@ class Recorder(EpisodeCallback):
         }
 
 
-def train_agent(job: dict[str, Any], gains_path: str, output: str) -> None:
-    start, settings = time.perf_counter(), job["settings"]
+def train_agent(job: dict[str, Any], gains_path: str) -> Made:
+    settings = job["settings"]
     training, gains = settings["training"], gains_store.read_gains(gains_path)
     # Results must not depend on the cores that a job is given.
     torch.set_num_threads(1)
@@ -96,10 +94,7 @@ def train_agent(job: dict[str, Any], gains_path: str, output: str) -> None:
             raise
         raise DivergedError(f"{job['name']}, step {model.num_timesteps}: {str(cause).splitlines()[0]}") from cause
     details = {"agent": sb3_bridge.describe(model, model.get_vec_normalize_env()), "gains": gains}
-    source, seconds = gains_store.read_header(gains_path).fingerprint, time.perf_counter() - start
-    hdf5.write(
-        output, Header(settings, job["digest"], source=source, seconds=seconds, details=details), recorder.arrays()
-    )
+    return Made(recorder.arrays(), details)
 
 
 def _is_finite(model: PPO) -> bool:

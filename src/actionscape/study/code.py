@@ -1,24 +1,42 @@
-"""Digests of code: of a module and all that it imports from the same folder, comments and docstrings aside."""
+"""Digests of code and of the files that it reads, comments and layout aside."""
 
 import ast
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from xml.etree import ElementTree
 
-from actionscape.store.files import digest_of
+from actionscape.store.files import digest_of, hash_of_file
 
 LIBRARY = Path(__file__).parents[2]
 
 # These decide no stored number.
-_BYSTANDERS = ("actionscape.errors", "actionscape.progress", "actionscape.store", "actionscape.jobs.logs")
+_BYSTANDERS = ("actionscape.errors", "actionscape.progress", "actionscape.store")
+
+
+def library_digest(module: str) -> str:
+    return digest_of(library_code(module))
 
 
 @cache
-def library_digest(module: str) -> str:
-    # Once installed, the package shares its folder with torch and all the rest.
-    return code_digest(LIBRARY, f"actionscape.{module}", prefix="actionscape.")
+def library_code(module: str) -> dict[str, str]:
+    """For a module of ours and all of ours that it imports, also inside functions, a digest by file."""
+    digests: dict[str, str] = {}
+    seen, waiting = set(), [f"actionscape.{module}"]
+    while waiting:
+        name = waiting.pop()
+        if name in seen or name.startswith(_BYSTANDERS) or not name.startswith("actionscape."):
+            continue
+        seen.add(name)
+        stem = LIBRARY.joinpath(*name.split("."))
+        waiting.append(name.rpartition(".")[0])
+        if path := next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None):
+            digests[path.relative_to(LIBRARY).as_posix()], imports = _read_module(path)
+            waiting += imports
+    return digests
 
 
 @cache
@@ -26,34 +44,35 @@ def versions(*packages: str) -> dict[str, str]:
     return {name: metadata.version(name) for name in packages}
 
 
-def code_digest(root: Path, module: str, prefix: str = "") -> str:
-    """Imports inside functions count too; imports by a computed name cannot be seen."""
-    digests, waiting = {}, [module]
-    while waiting:
-        name = waiting.pop()
-        if name in digests or name == "actionscape" or name.startswith(_BYSTANDERS) or not name.startswith(prefix):
-            continue
-        stem = root.joinpath(*name.split("."))
-        path = next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
-        if parent := name.rpartition(".")[0]:
-            waiting.append(parent)
-        if path:
-            digests[name], imports = _read_module(path, name if path.stem == "__init__" else parent)
-            waiting += imports
-    return digest_of(digests)
+def file_digest(path: str | Path) -> str:
+    path = Path(path)
+    if not path.is_file():
+        return "missing"
+    with suppress(SyntaxError, ValueError):
+        if path.suffix == ".py":
+            return _tree_digest(ast.parse(path.read_bytes()))
+        if path.suffix in (".xml", ".urdf"):
+            return digest_of(ElementTree.canonicalize(from_file=path, strip_text=True))
+    return hash_of_file(path)
+
+
+def imported_names(tree: ast.AST) -> Iterator[str]:
+    """Of absolute imports, as `module` or `module.name`."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 @cache
-def _read_module(path: Path, package: str) -> tuple[str, tuple[str, ...]]:
+def _read_module(path: Path) -> tuple[str, tuple[str, ...]]:
     tree = ast.parse(path.read_bytes(), str(path))
-    imports: list[str] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            anchor = package.split(".")[: package.count(".") + 2 - node.level] if node.level else []
-            imports += [".".join(filter(None, [*anchor, node.module, alias.name])) for alias in node.names]
-    return hashlib.sha256(" ".join(_tokens(tree)).encode()).hexdigest(), tuple(imports)
+    return _tree_digest(tree), tuple(imported_names(tree))
+
+
+def _tree_digest(tree: ast.AST) -> str:
+    return hashlib.sha256(" ".join(_tokens(tree)).encode()).hexdigest()[:16]
 
 
 def _tokens(node: object) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from actionscape.catalog import MODES
 from actionscape.store.files import digest_of
+from actionscape.store.stamps import stamped_digest
 from actionscape.study.captions import CAPTIONS
 from actionscape.study.conditions import Condition
 from actionscape.study.exhibits import Exhibit, list_exhibits
@@ -21,29 +22,31 @@ class Display:
     exhibit: Exhibit
     #: The other displays that it shows.
     shown: list["Display"] = field(default_factory=list)
+    #: Whether the user told Snakemake to draw it again.
+    is_demanded: bool = False
 
     @property
     def paths(self) -> list[str]:
-        name, kind = self.exhibit.name, self.exhibit.kind
-        if kind == "figure":
-            return [f"{self.plan.root}/figures/{name}.{suffix}" for suffix in ("pdf", "png", "csv")]
-        return [f"{self.plan.root}/tables/{name}.csv" if kind == "table" else f"{self.plan.root}/report.html"]
+        return _paths(self.plan.root, self.exhibit.kind, self.exhibit.name)
 
     @property
-    def inputs(self) -> list[str]:
-        return [result.path for result in self._results] + [path for other in self.shown for path in other.paths]
+    def shown_paths(self) -> list[str]:
+        return [path for other in self.shown for path in other.paths]
 
     @cached_property
     def digest(self) -> str:
-        sources = [result.digest for result in self._results] + [other.digest for other in self.shown]
-        return digest_of([self._description(), self._code["digest"], sources])
+        """Of all that decides it but the numbers, which its stamp names apart."""
+        return digest_of([self._description(), self._code["parts"], [other.digest for other in self.shown]])
 
-    @property
+    @cached_property
     def is_current(self) -> bool:
-        return self._stamp.exists() and self._stamp.read_text() == self.digest
+        sources: list[Result | Display] = [*self.results, *self.shown]
+        is_settled = not self.is_demanded and all(source.is_current for source in sources)
+        return is_settled and stamped_digest(self._stamp) == self.digest
 
     def job(self) -> dict[str, Any]:
-        return self._description() | {"digest": self.digest, "code": self._code, "stamp": str(self._stamp)}
+        sources = {"results": {result.path: result.digest for result in self.results}, "shown": self.shown_paths}
+        return self._description() | sources | {"digest": self.digest, "code": self._code, "stamp": str(self._stamp)}
 
     @property
     def _code(self) -> dict[str, Any]:
@@ -51,11 +54,10 @@ class Display:
 
     @property
     def _stamp(self) -> Path:
-        """A PDF or a CSV has no place for a digest."""
         return Path(self.plan.root, "stamps", f"{self.exhibit.kind}-{self.exhibit.name}")
 
     @property
-    def _results(self) -> list[Result]:
+    def results(self) -> list[Result]:
         return [result for c in self.exhibit.conditions for results in self._stages(c).values() for result in results]
 
     def _stages(self, condition: Condition) -> dict[str, list[Result]]:
@@ -101,3 +103,22 @@ def plan_displays(plan: Plan) -> dict[tuple[str, str], Display]:
         plan, Exhibit("report", "Report", "report:report", stages, plan.conditions, "report", options), displays
     )
     return {(display.exhibit.kind, display.exhibit.name): display for display in (*displays, report)}
+
+
+def remove_stale(root: str, displays: dict[tuple[str, str], Display]) -> list[str]:
+    """Remove, and name, what the config has dropped and what shows other results than those on disk."""
+    removed = []
+    # The report comes last, because it shows the others.
+    for stamp in sorted(Path(root).glob("stamps/*-*"), key=lambda stamp: stamp.name.startswith("report-")):
+        kind, _, name = stamp.name.partition("-")
+        if (kind, name) not in displays or stamped_digest(stamp) is None:
+            for path in (*map(Path, _paths(root, kind, name)), stamp):
+                path.unlink(missing_ok=True)
+            removed.append(name)
+    return removed
+
+
+def _paths(root: str, kind: str, name: str) -> list[str]:
+    if kind == "figure":
+        return [f"{root}/figures/{name}.{suffix}" for suffix in ("pdf", "png", "csv")]
+    return [f"{root}/tables/{name}.csv" if kind == "table" else f"{root}/report.html"]

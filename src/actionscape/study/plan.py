@@ -18,11 +18,13 @@ class Plan:
         self.stages: dict[tuple[str, str], dict[str, list[Result]]] = {}
         for condition in self.conditions:
             self._add(condition)
+        for own in self.stages.values():
+            own["gains"][0].twin = self._tuned_twin(own["gains"][0])
 
     def check(self) -> None:
-        """Try each of the user's own tasks and laws, and read the header of each stored result."""
+        """Try each of the user's own tasks and laws, and check each stored result."""
         for result in self.results.values():
-            _ = result.digest, result.stored
+            _ = result.digest, result.stored, result.found
 
     def resolved_config(self) -> dict[str, Any]:
         """The shared settings, then what each condition sets otherwise. Spelling and order of keys leave no trace."""
@@ -38,8 +40,8 @@ class Plan:
     def paths(self, stage: str) -> list[str]:
         return [path for path, result in self.results.items() if result.stage == stage]
 
-    def tuned_twin(self, gains: Result) -> Result | None:
-        """The first condition with the same tuning, unscaled, if that is another: tuning twice gives nothing new."""
+    def _tuned_twin(self, gains: Result) -> Result | None:
+        """The first condition with the same tuning, unscaled, if that is another."""
         if gains.settings["gains"].get("source") != "tuned":
             return None
         unscaled = gains.settings | {"gains": gains.settings["gains"] | {"scale": 1.0}}

@@ -4,12 +4,15 @@ import hashlib
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from actionscape.catalog import MODES, TASKS
 from actionscape.errors import InputError
-from actionscape.store.files import digest_of
-from actionscape.study.code import LIBRARY, library_digest, versions
+from actionscape.store.files import Header, format_of, hash_of_file
+from actionscape.study.code import LIBRARY, file_digest, library_code, versions
+
+if TYPE_CHECKING:
+    from actionscape.study.inspection import Inspection
 
 _SIMULATORS = ("mujoco", "dm_control", "gymnasium")
 _FILES = sorted(path for path in (LIBRARY / "actionscape").rglob("*") if path.suffix in (".py", ".html"))
@@ -20,57 +23,80 @@ _INSTALLATION = [
 ]
 
 
-def code_of(stage: str, settings: dict[str, Any]) -> Any:
-    """Raises an `InputError` if a user's own task or law cannot do this stage."""
+def code_of(stage: str, settings: dict[str, Any]) -> dict[str, str]:
+    """A hash or a version for each thing, by its name. Raises an `InputError` if a user's task or law is unfit."""
     if stage == "exhibits":
         return _drawing_code(settings["function"].partition(":")[0])
     if stage == "gains":
-        return settings["gains"] and [library_digest("jobs.gains"), _task_code(settings)]
+        return settings["gains"] and library_code("jobs.gains") | _task_code(settings)
     if stage == "runs":
-        return [library_digest("jobs.training"), versions("stable-baselines3"), _task_code(settings)]
-    if _is_users_own(settings) and (obstacle := _inspection(settings).obstacle_to_analyses):
-        raise InputError(f"the analyses cannot honour {obstacle}; set analyses: []")
-    return [library_digest(f"jobs.{stage}"), _task_code(settings)]
+        return library_code("jobs.training") | versions("stable-baselines3") | _task_code(settings)
+    if (own := inspection(settings)) and own.obstacle_to_analyses:
+        raise InputError(f"the analyses cannot honour {own.obstacle_to_analyses}; set analyses: []")
+    return library_code(f"jobs.{stage}") | _task_code(settings)
 
 
 def planned_code(stage: str, settings: dict[str, Any]) -> dict[str, Any]:
     """The entry `code` of a job."""
-    digest = digest_of(code_of(stage, settings))
-    return {"stage": stage, "settings": settings, "digest": digest, "installation": _INSTALLATION}
+    return {"stage": stage, "settings": settings, "parts": code_of(stage, settings), "installation": _INSTALLATION}
 
 
-def check_code(job: dict[str, Any]) -> None:
+def check_code(planned: dict[str, Any]) -> None:
     """Code edited during a run would be stamped as the planned code, and pass for it once the edit is undone."""
-    planned = job["code"]
     stage, settings = planned["stage"], planned["settings"]
     may_differ = planned["installation"] != _INSTALLATION or (stage != "exhibits" and _is_users_own(settings))
-    if may_differ and digest_of(code_of(stage, settings)) != planned["digest"]:
-        raise InputError("the code changed after Snakemake started; start it again")
+    if may_differ and (changed := differing(planned["parts"], code_of(stage, settings))):
+        raise InputError(f"{', '.join(changed)} changed after Snakemake started; start it again")
 
 
-def _drawing_code(module: str) -> list[Any]:
-    template = module == "report" and (LIBRARY / "actionscape/figures/report.html").read_text(encoding="utf-8")
-    return [library_digest("figures.drawing"), library_digest(f"figures.{module}"), template]
+def check_source(path: str, digest: str) -> Header:
+    header = format_of(path).read_header(path)
+    if not stands_for(header, digest):
+        raise InputError(f"{path}, or what it is made from, changed after Snakemake started; start it again")
+    return header
+
+
+def stands_for(header: Header, digest: str) -> bool:
+    return any(basis["digest"] == digest and basis["read_later"] == read_now(basis) for basis in header.bases())
+
+
+def read_now(basis: dict[str, Any]) -> dict[str, str]:
+    """Today's hashes of the files that a job read later."""
+    return {path: _file_digest_once(path) for path in basis["read_later"]}
+
+
+def differing(first: dict[str, Any], second: dict[str, Any]) -> list[str]:
+    return sorted(name for name in first | second if first.get(name) != second.get(name))
+
+
+def inspection(settings: dict[str, Any]) -> "Inspection | None":
+    """None for a built-in task under a built-in mode."""
+    if not _is_users_own(settings):
+        return None
+    return _inspected_once(json.dumps({key: settings[key] for key in ("task", "control", "gains")}))
+
+
+_file_digest_once = cache(file_digest)
+
+
+def _drawing_code(module: str) -> dict[str, str]:
+    template = "actionscape/figures/report.html"
+    code = library_code("figures.drawing") | library_code(f"figures.{module}")
+    return code | ({template: hash_of_file(LIBRARY / template)} if module == "report" else {})
 
 
 def _is_users_own(settings: dict[str, Any]) -> bool:
     return settings["task"]["name"] not in TASKS or settings["control"]["mode"] not in MODES
 
 
-def _task_code(settings: dict[str, Any]) -> list[Any]:
-    known = TASKS.get(settings["task"]["name"])
-    code: list[Any] = [versions(*_SIMULATORS)]
-    if known and known.batched:
-        code.append(library_digest(f"tasks.{known.batched.partition(':')[0]}"))
-    return [*code, _inspection(settings).owned] if _is_users_own(settings) else code
-
-
-def _inspection(settings: dict[str, Any]) -> Any:
-    return _inspected_once(json.dumps({key: settings[key] for key in ("task", "control", "gains")}))
+def _task_code(settings: dict[str, Any]) -> dict[str, str]:
+    known, own = TASKS.get(settings["task"]["name"]), inspection(settings)
+    code = library_code(f"tasks.{known.batched.partition(':')[0]}") if known and known.batched else {}
+    return code | versions(*_SIMULATORS) | (own.code if own else {})
 
 
 @cache
-def _inspected_once(settings: str) -> Any:
+def _inspected_once(settings: str) -> "Inspection":
     from actionscape.study.inspection import inspect_condition
 
     return inspect_condition(json.loads(settings))

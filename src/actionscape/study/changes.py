@@ -1,0 +1,85 @@
+"""Why stored results are outdated, and which of them `keep` may accept."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from actionscape.store.files import Header, digest_of
+from actionscape.study.provenance import differing, read_now
+from actionscape.study.results import Result
+
+#: Beyond these, our own files are counted and not named: it is an upgrade.
+MOST_FILES = 5
+
+
+@cache
+def reasons(result: Result) -> list[str]:
+    """Why the file in its place is not the planned result, or why the one that was there is made again."""
+    if result.was_deleted:
+        return ["results of your own task or law were deleted"]
+    if result.stored is None or result.is_in_place:
+        return []
+    parent = result.parent
+    found = _changed_settings(result.stored.settings, result.settings) or _changed_code(result, result.stored)
+    if found or parent is None:
+        return found or ["the stored digest differs"]
+    if parent.is_in_place:
+        return ["the stored files were not made from one another"]
+    return reasons(parent) or [f"files in {parent.stage}/ are missing"]
+
+
+def summary(results: Iterable[Result]) -> list[str]:
+    """A line for each cause, and one for all that needs no computing."""
+    counts: dict[str, Counter] = defaultdict(Counter)
+    for result in results:
+        for reason in reasons(result):
+            counts[f"{reason}. Outdated"][result.stage] += 1
+        if result.found and not result.is_in_place:
+            counts["Computed before, and taken from the archive unless forced"][result.stage] += 1
+    return [
+        f"{cause}: {', '.join(f'{count} in {stage}/' for stage, count in stages.items())}"
+        for cause, stages in sorted(counts.items(), key=lambda item: item[0].startswith("Computed"))
+    ]
+
+
+def marks(results: Iterable[Result]) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """What `keep` writes, by path, and why it refuses others. Each result must come after its parent."""
+    accepted: dict[str, dict[str, Any]] = {}
+    usable: dict[Result | None, str] = {None: ""}
+    refusals: dict[str, None] = {}
+    for result in results:
+        stored = result.stored
+        if result.found:
+            usable[result] = result.found[1].fingerprint
+        elif stored and _has_settings(stored, result) and stored.source == usable.get(result.parent):
+            usable[result] = stored.fingerprint
+            basis = {"digest": result.digest, "code": result.code, "read_later": read_now(stored.bases()[-1])}
+            accepted[result.path] = {"changes": reasons(result), **basis}
+    return accepted, list(refusals)
+
+
+def _has_settings(stored: Header, result: Result) -> bool:
+    return digest_of(stored.settings) == digest_of(result.settings)
+
+
+def _changed_settings(then: Any, now: Any, path: str = "") -> list[str]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        keys = sorted(then | now)
+        return [line for key in keys for line in _changed_settings(then.get(key), now.get(key), f"{path}.{key}")]
+    old, new = ("unset" if value is None else json.dumps(value, sort_keys=True) for value in (then, now))
+    # As a config spells it.
+    name = path.removeprefix(".control").removeprefix(".task").replace(".values.", ".").lstrip(".")
+    return [] if old == new else [f"{name} changed from {old} to {new}"]
+
+
+def _changed_code(result: Result, stored: Header) -> list[str]:
+    basis = stored.bases()[-1]
+    if stored.format_version == 1 and not stored.kept:
+        return ["actionscape was upgraded (`snakemake keep` accepts what that leaves valid)"]
+    names = differing(basis["code"], result.code) + differing(basis["read_later"], read_now(basis))
+    ours = [name for name in names if name.startswith("actionscape/")]
+    if len(ours) > MOST_FILES:
+        names = ["actionscape", *(name for name in names if name not in ours)]
+    return [f"{name} changed" for name in dict.fromkeys(names)]

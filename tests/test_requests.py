@@ -1,0 +1,54 @@
+"""Jobs ask for the time and memory that they need."""
+
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from studies import REPOSITORY, TINY
+
+from actionscape import PPO, gradient_quality, landscape, make_env
+from actionscape.analysis import landscapes
+from actionscape.api import _prepare
+from actionscape.study import costs
+from actionscape.study.layers import layered_config, overlaid
+from actionscape.study.plan import Plan
+
+
+def asked_for(stage, widths):
+    config = overlaid(TINY, {"training": {"ppo": {"policy_kwargs": {"net_arch": widths}}}})
+    (result,) = Plan(layered_config(REPOSITORY / "config.yaml", config)).stages["pendulum", "torque"][stage]
+    return costs.memory_mb(stage, result.settings, None, attempt=1)
+
+
+@pytest.mark.parametrize("stage", ["landscapes", "gradients"])
+def test_the_request_grows_with_the_network_as_the_analysis_does(stage):
+    def taken(widths):
+        model = PPO("MlpPolicy", make_env("pendulum"), policy_kwargs={"net_arch": widths})
+        tracemalloc.start()
+        if stage == "landscapes":
+            landscape(model, grid=5, samples=100)
+        else:
+            gradient_quality(model, samples=1000, minibatches=10, lines=1, line_samples=200)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak / 1e6
+
+    taken([8])
+    more = taken([384, 384]) - taken([8])
+    assert more < asked_for(stage, [384, 384]) - asked_for(stage, [8]) < 3 * more
+
+
+def test_the_parts_of_a_landscape_hold_each_number_once():
+    prepared = _prepare(PPO("MlpPolicy", make_env("pendulum")), None, None)
+    budget = {"grid": 5, "radius": 1, "scaling": "neuron", "samples": 10, "loss_samples": 10, "with_return": True}
+    whole = landscapes.map_landscape(*prepared, 0, **budget)
+    parts = [landscapes.map_landscape(*prepared, 0, **budget, part=(part, 4)) for part in range(4)]
+    np.testing.assert_equal(landscapes.join_parts(parts), whole)
+    assert sum(array.size for part in parts for array in part.values()) == sum(a.size for a in whole.values())
+
+
+@pytest.mark.parametrize("forcing", [["--forceall"], ["--forcerun", "map_landscape"], ["--forcerun", "train_agent"]])
+def test_a_forced_analysis_is_split_as_a_new_one_is(study, forcing):
+    printed = study.change(max_job_minutes=3e-6).run("landscapes", *forcing, "--dry-run")
+    assert len(re.findall("rule analyse_part:", printed)) >= 4
