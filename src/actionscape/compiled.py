@@ -1,7 +1,9 @@
 """Numba decorators, with a cache that cannot serve stale code."""
 
 import hashlib
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +38,18 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
     Call it with one set of argument types only: jobs that cache two signatures at once can swap their files.
     """
-    users_folder = _NUMBA.CACHE_DIR
-    _NUMBA.CACHE_DIR = str(CACHE_FOLDER)
+    users = _NUMBA.CACHE_DIR, _NUMBA.CACHE_LOCATOR_CLASSES
     try:
-        return numba.njit(cache=True, **(_OPTIONS | options))(function)
+        # Left to itself, Numba turns from an unwritable folder to one that is not named after the code.
+        _NUMBA.CACHE_LOCATOR_CLASSES = "UserProvidedCacheLocator"
+        for folder in (CACHE_FOLDER, Path(__file__).parent / "__pycache__" / CACHE_FOLDER.name):
+            _NUMBA.CACHE_DIR = str(folder)
+            with suppress(RuntimeError):
+                return numba.njit(cache=True, **(_OPTIONS | options))(function)
     finally:
-        _NUMBA.CACHE_DIR = users_folder
+        _NUMBA.CACHE_DIR, _NUMBA.CACHE_LOCATOR_CLASSES = users
+    warnings.warn(f"{CACHE_FOLDER} is not writable, so each process compiles anew; set NUMBA_CACHE_DIR", stacklevel=1)
+    return numba.njit(**(_OPTIONS | options))(function)
 
 
 def exact_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
