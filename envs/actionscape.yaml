@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - cloudpickle==3.1.3
       - cmaes==0.13.1
       - dm_control==1.0.54
       - gymnasium==1.4.0
