@@ -21,16 +21,14 @@ def names(pattern):
 def first_steps(run):
     """The raw observations of the final policy's first steps."""
     model = load_policy(OLD / run)
-    env, normalize = model.get_env(), model.get_vec_normalize_env()
-    if normalize:
-        normalize.training = False
+    env = model.get_env()
     env.seed(0)
     observation, seen = env.reset(), []
     for _ in range(5):
         # Pushed off the policy's own action, which is too near 0 to show how actions are scaled.
         action = model.predict(observation, deterministic=True)[0]
         observation = env.step(action if "cartpole" in run else action + 0.2)[0]
-        seen.append((normalize.get_original_obs() if normalize else observation)[0].tolist())
+        seen.append(observation[0].tolist())
     return seen
 
 

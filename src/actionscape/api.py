@@ -10,16 +10,18 @@ import gymnasium
 import numpy as np
 import stable_baselines3
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
 from actionscape.analysis import gradients, landscapes
 from actionscape.control.controller import Control
 from actionscape.control.env import ControlledEnv, Setup
 from actionscape.errors import InputError
-from actionscape.learning import sb3_bridge
+from actionscape.learning import sb3_bridge, vec_wrappers
 from actionscape.learning.agent import Agent
+from actionscape.learning.gym_wrappers import NORMALIZERS, has_wrapper, refuse_moving_statistics
 from actionscape.learning.lockstep import LockstepEnv
-from actionscape.learning.recipes import build_model
+from actionscape.learning.obstacles import gradient_obstacle, own_method, policy_obstacle
+from actionscape.learning.restoring import restore_model
 from actionscape.learning.sampling import Sampler
 from actionscape.outcomes import Quality, Surface
 from actionscape.progress import progress_bar
@@ -34,7 +36,7 @@ Environment = gymnasium.Env | Callable[[], gymnasium.Env] | str | None
 
 
 def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.PPO:
-    """A stored agent as an SB3 model, with its environment.
+    """A stored agent as an SB3 model, with its environment. Its policy takes raw observations.
 
     Args:
         path: A file under `runs/`.
@@ -48,10 +50,10 @@ def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.
     if step is not None and not 0 <= step <= steps[-1]:
         raise InputError(f"{path} has checkpoints from step 0 to {steps[-1]:,}, and none near {step:,}")
     index = -1 if step is None else np.abs(steps - step).argmin()
-    model = build_model(
-        Setup.from_settings(header.settings, header.details["gains"]), training, header.settings["seed"]
+    checkpoint = {name: rows[index] for name, rows in checkpoints.items()}
+    model = restore_model(
+        Setup.from_settings(header.settings, header.details["gains"]), training, header.settings["seed"], checkpoint
     )
-    sb3_bridge.restore(model, model.get_vec_normalize_env(), {name: rows[index] for name, rows in checkpoints.items()})
     # For schedules.
     model._current_progress_remaining = 1 - steps[index] / training.get("steps", max(steps[-1], 1))
     return model
@@ -68,6 +70,7 @@ def landscape(
     scaling: str = "neuron",
     with_return: bool = True,
     normalize: VecNormalize | None = None,
+    norm_reward: bool | None = None,
     seed: int = 0,
     progress: bool = True,
 ) -> Surface:
@@ -78,6 +81,7 @@ def landscape(
         env: What it was trained on: from `make_env`, or a function that makes the environment, or its id.
             It can be left out for a model that holds an environment from `make_env`.
         normalize: The `VecNormalize` that it was trained with, unless the model still holds that.
+        norm_reward: Whether that normalised rewards in training. It is asked for where the model cannot tell.
 
     The other arguments are those of `landscape` in a config.
     """
@@ -90,7 +94,7 @@ def landscape(
     }
     budget = validated(Landscape, asked).model_dump(include=set(asked))
     budget["with_return"] = with_return
-    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
+    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize, norm_reward)
     arrays = landscapes.map_landscape(sampler, agent, seed, **budget, progress=progress)
     return Surface(arrays, _header("landscapes", {"landscape": budget, "seed": seed}, agent, start))
 
@@ -105,12 +109,13 @@ def gradient_quality(
     lines: int = 4,
     line_samples: int = 16_000,
     normalize: VecNormalize | None = None,
+    norm_reward: bool | None = None,
     seed: int = 0,
     progress: bool = True,
 ) -> Quality:
     """How well minibatches estimate the gradient of the model's own loss.
 
-    `model`, `env` and `normalize` are as for `landscape`; the others are those of `gradients` in a config.
+    `model`, `env`, `normalize` and `norm_reward` are as for `landscape`; the others are a config's `gradients`.
     """
     asked = {
         "samples": samples,
@@ -120,7 +125,7 @@ def gradient_quality(
         "line_samples": line_samples,
     }
     budget = validated(Gradients, asked).model_dump(include=set(asked))
-    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize)
+    start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize, norm_reward, gradient_obstacle)
     with progress_bar(budget["samples"], "gradients", "sample", progress) as bar:
         row = gradients.measure_checkpoint(sampler, agent, seed, model.num_timesteps, **budget, advance=bar.update)
     return Quality(gradients.stack_rows([row]), _header("gradients", {"gradients": budget, "seed": seed}, agent, start))
@@ -134,32 +139,51 @@ def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float)
     return Header(settings, digest, source=source, seconds=time.perf_counter() - start)
 
 
-def _prepare(model: stable_baselines3.PPO, env: Environment, normalize: VecNormalize | None) -> tuple[Sampler, Agent]:
+def _prepare(
+    model: stable_baselines3.PPO,
+    env: Environment,
+    normalize: VecNormalize | None,
+    norm_reward: bool | None = None,
+    find_obstacle: Callable[[stable_baselines3.PPO], str | None] = policy_obstacle,
+) -> tuple[Sampler, Agent]:
     if not isinstance(model, stable_baselines3.PPO):
         raise InputError(f"the analyses need a PPO model, not {type(model).__name__}")
-    if obstacle := sb3_bridge.policy_obstacle(model):
+    if method := own_method(model, ("train", "collect_rollouts")):
+        raise InputError(
+            f"the analyses cannot honour {method}; if its samples and loss are PPO's, "
+            "save the model and load it with stable_baselines3.PPO.load"
+        )
+    if obstacle := find_obstacle(model):
         raise InputError(f"the analyses cannot honour {obstacle}")
-    normalize = normalize or model.get_vec_normalize_env()
-    # SB3 keeps this, also in a saved model, only if it trained under VecNormalize.
-    if normalize is None and model._last_original_obs is not None:
-        raise InputError("this model was trained with VecNormalize; pass that as normalize=")
-    sampler = Sampler(_setup_of(model, env))
+    normalize = vec_wrappers.as_in_training(model, normalize, norm_reward)
+    held = model.get_env() and model.get_env().unwrapped  # type: ignore[union-attr]
+    sampler = Sampler(_setup_of(held if env is None else env))
     _check_space("observation", model.observation_space, sampler.simulator.observation_space)
     _check_space("action", model.action_space, sampler.controller.action_space)
+    _check_normalizers(held, getattr(sampler.simulator, "envs", []))
     return sampler, Agent.from_checkpoint(sb3_bridge.describe(model, normalize), sb3_bridge.snapshot(model, normalize))
 
 
-def _setup_of(model: stable_baselines3.PPO, env: Any) -> Setup:
-    if env is None:
-        env = model.get_env()
-        env = env.venv if isinstance(env, VecNormalize) else env
-        env = env.envs[0] if isinstance(env, DummyVecEnv) else env
+def _check_normalizers(held: VecEnv | None, copies: list[gymnasium.Env]) -> None:
+    for copy in copies:
+        refuse_moving_statistics(copy)
+    for kind in NORMALIZERS if held and not getattr(held, "closed", False) else ():
+        if any(held.env_is_wrapped(kind)) and not any(has_wrapper(copy, kind) for copy in copies):  # type: ignore[union-attr]
+            raise InputError(f"the model was trained with {kind.__name__}, which env lacks")
+
+
+def _setup_of(env: Any) -> Setup:
+    if isinstance(env, DummyVecEnv):
+        first, *others = map(_setup_of, env.envs)
+        if any(repr(other) != repr(first) for other in others):
+            raise InputError("the model's environments differ from each other, so pass one of them as env")
+        return first
     if isinstance(env, str) or callable(env):
         task = Task(env)
         made = task.upstream() if callable(env) else None
         return made.setup if type(made) is ControlledEnv else Setup(task, Control("native"))
-    env = env.env if isinstance(env, Monitor) else env
-    if isinstance(env, ControlledEnv | LockstepEnv):
+    env = env.env if type(env) is Monitor else env
+    if type(env) in (ControlledEnv, LockstepEnv):
         return env.setup
     raise InputError(
         "the analyses run several copies of the environment, so pass as env one from make_env, "

@@ -9,7 +9,7 @@ import numpy as np
 
 from actionscape.learning.loss import Objective
 from actionscape.learning.network import Network
-from actionscape.learning.policy import no_scaling
+from actionscape.learning.policy import no_scaling, standard_scaling
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,8 @@ class Agent:
         observation_scaling, reward_scaling = no_scaling(network.observations), (1.0, math.inf)
         normalize = description["normalize"] or {}
         if normalize.get("norm_obs"):
-            observation_scaling[0] = checkpoint["observation_mean"]
-            observation_scaling[1] = 1 / np.sqrt(checkpoint["observation_var"] + normalize["epsilon"])
-            observation_scaling[2] = normalize["clip_obs"]
+            moments = checkpoint["observation_mean"], checkpoint["observation_var"]
+            observation_scaling = standard_scaling(*moments, normalize["epsilon"], normalize["clip_obs"])
         if normalize.get("norm_reward"):
             reward_scaling = (1 / math.sqrt(checkpoint["return_var"] + normalize["epsilon"]), normalize["clip_reward"])
         # The clip ranges may follow a schedule, so they belong to the checkpoint.

@@ -4,7 +4,6 @@ from typing import Any
 
 from actionscape.errors import InputError
 from actionscape.learning.ppo import PPO
-from actionscape.learning.sb3_bridge import training_obstacle
 
 
 class EpisodicPPO(PPO):
@@ -20,9 +19,13 @@ class EpisodicPPO(PPO):
         super().__init__(policy, env, n_steps=max_episode_steps, batch_size=max_episode_steps, gae_lambda=1.0, **kwargs)
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
-        if obstacle := "several environments" if self.n_envs > 1 else training_obstacle(self):
-            raise InputError(f"{type(self).__name__} does not support {obstacle}")
+        if self.n_envs > 1:
+            self._hand_over("several environments")
         return super()._setup_learn(*args, **kwargs)
+
+    def _hand_over(self, obstacle: str) -> None:
+        # Stock SB3 would train by another algorithm.
+        raise InputError(f"{type(self).__name__} does not support {obstacle}")
 
     def train(self) -> None:
         assert self._last_episode_starts is not None

@@ -21,6 +21,11 @@ def no_scaling(observations: int) -> np.ndarray:
     return np.repeat(np.array([[0], [1], [np.inf]], np.float32), observations, axis=1)
 
 
+def standard_scaling(mean: np.ndarray, variance: np.ndarray, epsilon: float, bound: float) -> np.ndarray:
+    """The same rows for `VecNormalize`'s formula. Observations of any shape reach the network flattened."""
+    return np.array([mean.ravel(), 1 / np.sqrt(variance.ravel() + epsilon), np.full(mean.size, bound)], np.float32)
+
+
 @inner
 def _clip(value: float, low: float, high: float) -> float:
     # Comparisons, so that a NaN stays one.

@@ -14,8 +14,13 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from actionscape.errors import DivergedError
 from actionscape.learning import loss, sb3_bridge
+from actionscape.learning.obstacles import is_from_a_library, training_obstacle
+from actionscape.learning.policy import normalised
 from actionscape.learning.rollouts import Rollout
 from actionscape.learning.update import run_epoch
+from actionscape.learning.vec_wrappers import note_reward_scaling
+
+_LOG = logging.getLogger(__name__)
 
 
 class PPO(stable_baselines3.PPO):
@@ -31,14 +36,34 @@ class PPO(stable_baselines3.PPO):
         super().__init__(policy, *args, **kwargs)
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> tuple[int, BaseCallback]:
-        if obstacle := sb3_bridge.training_obstacle(self):
-            logging.getLogger(__name__).warning("Training on stock SB3: the fused path does not cover %s.", obstacle)
+        self._obstacle: str | None = None
+        if np.any(getattr(self.action_space, "start", 0)):
+            _LOG.warning("SB3 numbers actions from 0, unlike %s; make_env shifts them.", self.action_space)
         return super()._setup_learn(*args, **kwargs)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_obstacle"]
+
+    def _leaves_to(self, method: Any) -> bool:
+        """Whether this method of the parent class must do the work. A callback may change the answer at any time."""
+        obstacle = (
+            training_obstacle(self)
+            if is_from_a_library(getattr(method, "__func__", None))
+            else "a parent class's own method"
+        )
+        if obstacle and obstacle != getattr(self, "_obstacle", None):
+            self._hand_over(obstacle)
+            self._obstacle = obstacle
+        return obstacle is not None
+
+    def _hand_over(self, obstacle: str) -> None:
+        _LOG.warning("Training on stock SB3: the fused path does not cover %s.", obstacle)
 
     def collect_rollouts(
         self, env: VecEnv, callback: BaseCallback, rollout_buffer: RolloutBuffer, n_rollout_steps: int
     ) -> bool:
-        if sb3_bridge.training_obstacle(self):
+        note_reward_scaling(self)
+        if self._leaves_to(super().collect_rollouts):
             return super().collect_rollouts(env, callback, rollout_buffer, n_rollout_steps)
         self.policy.set_training_mode(False)
         rollout_buffer.reset()
@@ -49,11 +74,11 @@ class PPO(stable_baselines3.PPO):
         return True
 
     def train(self) -> None:
-        if sb3_bridge.training_obstacle(self):
+        if self._leaves_to(super().train):
             return super().train()
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        model = loss.bind(sb3_bridge.network_of(self), sb3_bridge.share_vector(list(self.policy.parameters())))
+        model = sb3_bridge.share_model(self)
         objective, adam, samples = sb3_bridge.objective_of(self), sb3_bridge.share_adam(self), self._samples()
         max_kl = math.inf if self.target_kl is None else 1.5 * self.target_kl
         epochs = []
@@ -87,7 +112,9 @@ class PPO(stable_baselines3.PPO):
             np.ascontiguousarray(array if buffer.generator_ready else array[: buffer.size()].swapaxes(0, 1), np.float32)
             for array in arrays
         )
-        return loss.Samples(observations.reshape(count, -1), actions.reshape(count, -1), *map(np.ravel, numbers))
+        observations, scaling = observations.reshape(count, -1), sb3_bridge.scaling_of(self)
+        observations = observations if scaling is None else normalised(observations, scaling)
+        return loss.Samples(observations, actions.reshape(count, -1), *map(np.ravel, numbers))
 
     def _record(
         self, epochs: list[np.ndarray], model: loss.Model, objective: loss.Objective, samples: loss.Samples

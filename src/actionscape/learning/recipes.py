@@ -18,6 +18,12 @@ from actionscape.learning.ppo import PPO
 
 
 def build_model(setup: Setup, training: Mapping[str, Any], seed: int) -> stable_baselines3.PPO:
+    learner, env, arguments = ingredients(setup, training, seed)
+    return learner("MlpPolicy", env, **arguments)
+
+
+def ingredients(setup: Setup, training: Mapping[str, Any], seed: int) -> tuple[Any, VecEnv, dict[str, Any]]:
+    """The learner's class, its environment and its other arguments."""
     first, copies = ControlledEnv(setup), training["envs"]
     env: VecEnv
     if copies > 1 and first.simulator.fixed_length:
@@ -28,10 +34,10 @@ def build_model(setup: Setup, training: Mapping[str, Any], seed: int) -> stable_
     if training["normalize"]:
         env = VecNormalize(env, gamma=arguments["gamma"], **training["normalize"])
     if training["algorithm"] == "ppo":
-        return (PPO if training["engine"] == "fused" else stable_baselines3.PPO)("MlpPolicy", env, **arguments)
-    learner = VPG if training["algorithm"] == "vpg" else EpisodicPPO
+        return PPO if training["engine"] == "fused" else stable_baselines3.PPO, env, arguments
     # SB3 refuses a rollout of one step.
-    return learner("MlpPolicy", env, max(first.simulator.horizon, 2), **arguments)
+    arguments["max_episode_steps"] = max(first.simulator.horizon, 2)
+    return VPG if training["algorithm"] == "vpg" else EpisodicPPO, env, arguments
 
 
 def _sb3_arguments(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """SB3's rollout collection, with the policy computed by the kernels."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,19 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from actionscape.control.env import ControlledEnv, action_bounds
+from actionscape.control.env import ControlledEnv
+from actionscape.learning.actors import KernelActor, TorchActor, as_actions
 from actionscape.learning.advantages import estimate_advantages
-from actionscape.learning.loss import bind
-from actionscape.learning.network import transpose_weights
-from actionscape.learning.policy import act, draw_noise, no_scaling, predict_log_probabilities, predict_values
+from actionscape.learning.network import Network
+from actionscape.learning.obstacles import Edits, policy_obstacle, sizes_of
+from actionscape.learning.policy import draw_noise
 from actionscape.learning.sampling import play
-from actionscape.learning.sb3_bridge import network_of, share_vector
 
 
 class EpisodeCallback(BaseCallback):
     """A callback that reads only `dones` and `infos`, and only where an episode ends.
 
-    It promises that the steps in between may be taken without it.
+    It promises that the steps in between may be taken without it, and that it leaves the model as it is.
     """
 
 
@@ -33,31 +32,29 @@ class Rollout:
     def __init__(self, learner: PPO, env: VecEnv, callback: BaseCallback, buffer: RolloutBuffer, steps: int) -> None:
         self.learner, self.env, self.callback, self.buffer, self.steps = learner, env, callback, buffer, steps
         self.bootstraps = getattr(learner, "bootstraps", True)
-        network = network_of(learner)
-        self.model = model = bind(network, share_vector(list(learner.policy.parameters())))
-        self.observations = np.empty((steps, env.num_envs, network.observations), np.float32)
-        self.actions = np.empty((steps, env.num_envs, network.action_size), np.float32)
+        outline = Network(*sizes_of(learner))
+        self.observations = np.empty((steps, env.num_envs, outline.observations), np.float32)
+        self.actions = np.empty((steps, env.num_envs, outline.action_size), np.float32)
         self.rewards = np.empty((steps, env.num_envs))
         self.ends = np.zeros((steps, env.num_envs), bool)
-        self.seen, self.applied = self.observations[0].copy(), self.actions[0].copy()
         self.first_starts = learner._last_episode_starts
-
         # From NumPy's global stream, which is the one that SB3 seeds.
-        noise = draw_noise(network, np.random.default_rng(np.random.randint(2**31)), steps, env.num_envs)
-        policy = (model.actor, model.discrete, model.transposed[None], model.work)
-        limits = (no_scaling(network.observations), action_bounds(learner.action_space))
-        # Nothing here may refer back to `self`, or the arrays would wait for the garbage collector.
-        records = (self.observations, self.actions, noise)
-        self.act_on = lambda observation, applied: partial(act, *policy, *limits, observation, applied, *records)
-        self.act_at = self.act_on(self.seen, self.applied)
-        self.values_of = partial(predict_values, model.critic, model.transposed, model.work)
-        self.log_probabilities_of = partial(
-            predict_log_probabilities, model.actor, model.discrete, model.transposed, model.work
-        )
+        self.noise = draw_noise(outline, np.random.default_rng(np.random.randint(2**31)), steps, env.num_envs)
 
         is_absent = type(callback) is ConvertCallback and callback.callback is None
         self.is_watched = not (is_absent or isinstance(callback, EpisodeCallback))
-        self.monitor = None if self.is_watched else _monitored_batch(env)
+        self.actor: Any
+        self._choose_actor()
+        # The short cut records only what the network saw, which must then be the raw observations.
+        self.monitor = None if self.is_watched or self.actor.scaling is not None else _monitored_batch(env)
+
+    def _choose_actor(self) -> None:
+        """Only a callback can have edited the policy since the learner found no obstacle."""
+        if self.is_watched and policy_obstacle(self.learner):
+            self.actor, self.edits = TorchActor(self.learner, self.actions), None
+        else:
+            self.actor = KernelActor(self.learner, self.observations, self.actions, self.noise)
+            self.edits = Edits(self.learner) if self.is_watched else None
 
     def collect(self, until_episode_ends: bool = False) -> bool:
         """False if the callback ended training."""
@@ -78,7 +75,7 @@ class Rollout:
         env: Any = monitor.env
         simulator = env.simulator
         stop = min(first + simulator.horizon - simulator.elapsed, self.steps) - 1
-        act_at = self.act_on(simulator.observation, env.controller.action)
+        act_at = self.actor.act_on(simulator.observation, env.controller.action)
         play(env.controller, act_at, self.rewards, range(first, stop))
         monitor.rewards += self.rewards[first:stop, 0].tolist()
         monitor.total_steps += stop - first
@@ -87,13 +84,8 @@ class Rollout:
         return stop
 
     def _step(self, step: int) -> bool:
-        learner, model = self.learner, self.model
-        self.seen[...] = learner._last_obs.reshape(self.seen.shape)  # type: ignore[union-attr]
-        if self.is_watched:
-            # The callback may have changed the weights.
-            transpose_weights(model.actor, model.critic, model.parameters, model.transposed)
-        self.act_at(step)
-        clipped_actions = self._as_actions(self.applied)
+        learner = self.learner
+        clipped_actions = self.actor.act(step, learner._last_obs)
         new_obs, rewards, dones, infos = self.env.step(clipped_actions)
         learner.num_timesteps += self.env.num_envs
 
@@ -103,6 +95,10 @@ class Rollout:
         self.callback.update_locals(self.step_locals)
         if not self.callback.on_step():
             return False
+        if self.edits:
+            self._choose_actor()
+        elif self.is_watched:
+            self.actor.refresh()
 
         self.rewards[step] = rewards
         learner._update_info_buffer(infos, dones)
@@ -110,17 +106,13 @@ class Rollout:
             self.ends[step] = dones
             self._bootstrap(step, dones, infos)
         if self.is_watched:
-            values, log_probs = self.step_locals["values"], self.step_locals["log_probs"]
-            self._fill_buffer(step, step + 1, values.numpy(), log_probs.numpy())
+            self._add(step)
         learner._last_obs, learner._last_episode_starts = new_obs, dones  # type: ignore[assignment]
         return True
 
-    def _as_actions(self, rows: np.ndarray) -> np.ndarray:
-        dtype = np.int64 if self.model.discrete else np.float32
-        return rows.astype(dtype).reshape(len(rows), *self.learner.action_space.shape)  # type: ignore[misc]
-
     def _further_locals(self, step: int, clipped_actions: np.ndarray) -> dict[str, Any]:
         """The rest of what SB3's own loop shows a callback."""
+        values, log_probabilities = self.actor.judge(slice(step, step + 1))
         return {
             "self": self.learner,
             "env": self.env,
@@ -129,10 +121,10 @@ class Rollout:
             "n_rollout_steps": self.steps,
             "n_steps": step,
             "obs_tensor": torch.from_numpy(self.learner._last_obs),
-            "actions": self._as_actions(self.actions[step]),
+            "actions": as_actions(self.learner, self.actions[step]),
             "clipped_actions": clipped_actions,
-            "values": torch.from_numpy(self.values_of(self.seen)[:, None]),
-            "log_probs": torch.from_numpy(self.log_probabilities_of(self.seen, self.actions[step])),
+            "values": torch.from_numpy(values[:, None]),
+            "log_probs": torch.from_numpy(log_probabilities),
         }
 
     def _bootstrap(self, step: int, dones: np.ndarray, infos: list[dict[str, Any]]) -> None:
@@ -142,32 +134,39 @@ class Rollout:
             if infos[copy].get("TimeLimit.truncated") and infos[copy].get("terminal_observation") is not None
         ]
         if cut_short and self.bootstraps:
-            last = np.array([infos[copy]["terminal_observation"] for copy in cut_short], np.float32)
-            self.rewards[step, cut_short] += self.learner.gamma * self.values_of(last.reshape(len(last), -1))
+            last = np.array([infos[copy]["terminal_observation"] for copy in cut_short])
+            self.rewards[step, cut_short] += self.learner.gamma * self.actor.values_of(last)
 
-    def _fill_buffer(self, first: int, stop: int, values: np.ndarray, log_probabilities: np.ndarray) -> None:
-        buffer, rows = self.buffer, slice(first, stop)
+    def _add(self, step: int) -> None:
+        """As the buffer's `add`, from the arrays that the callback saw and may have changed."""
+        buffer, shown = self.buffer, self.step_locals
+        buffer.observations[step], buffer.episode_starts[step] = (
+            self.learner._last_obs,
+            self.learner._last_episode_starts,
+        )
+        buffer.actions[step], buffer.rewards[step] = shown["actions"].reshape(buffer.n_envs, -1), self.rewards[step]
+        buffer.values[step], buffer.log_probs[step] = shown["values"].numpy()[:, 0], shown["log_probs"].numpy()
+        buffer.pos, buffer.full = step + 1, step + 1 == buffer.buffer_size
+
+    def _add_all(self, stop: int) -> None:
+        buffer = self.buffer
+        values, log_probabilities = self.actor.judge(slice(stop))
         for target, source in (
-            (buffer.observations, self.observations[rows]),
-            (buffer.actions, self.actions[rows]),
-            (buffer.rewards, self.rewards[rows]),
+            (buffer.observations, self.observations[:stop]),
+            (buffer.actions, self.actions[:stop]),
+            (buffer.rewards, self.rewards[:stop]),
             (buffer.values, values),
             (buffer.log_probs, log_probabilities),
         ):
-            target[rows] = source.reshape(-1, *target.shape[1:])
-        buffer.episode_starts[first] = self.ends[first - 1] if first else self.first_starts
-        buffer.episode_starts[first + 1 : stop] = self.ends[first : stop - 1]
+            target[:stop] = source.reshape(-1, *target.shape[1:])
+        buffer.episode_starts[0], buffer.episode_starts[1:stop] = self.first_starts, self.ends[: stop - 1]
         buffer.pos, buffer.full = stop, stop == buffer.buffer_size
 
     def _finish(self, steps: int) -> None:
         buffer = self.buffer
         if not self.is_watched:
-            observations, actions = (
-                rows[:steps].reshape(-1, rows.shape[2]) for rows in (self.observations, self.actions)
-            )
-            self._fill_buffer(0, steps, self.values_of(observations), self.log_probabilities_of(observations, actions))
-        self.seen[...] = self.step_locals["new_obs"].reshape(self.seen.shape)
-        last_values = self.values_of(self.seen)
+            self._add_all(steps)
+        last_values = self.actor.values_of(self.step_locals["new_obs"])
         discounts = float(buffer.gamma), float(buffer.gae_lambda)
         buffer.advantages[:steps] = estimate_advantages(
             buffer.rewards[:steps], buffer.values[:steps], self.ends[:steps], last_values, *discounts

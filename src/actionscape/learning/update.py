@@ -24,6 +24,8 @@ class Adam(NamedTuple):
     steps: np.ndarray
     #: Room for the gradient.
     gradient: np.ndarray
+    #: The clipped gradient of the last step, which torch leaves in `grad`.
+    applied: np.ndarray
 
 
 @kernel
@@ -39,13 +41,18 @@ def run_epoch(
             statistics[batch, i] = terms[i]
         if terms[APPROXIMATE_KL] > max_kl:
             return statistics[: batch + 1]
-        _step(adam, model.parameters)
+        clip = _step(adam, model.parameters)
+        # Under a limit on the KL divergence, any step may turn out to be the last.
+        if batch == len(statistics) - 1 or max_kl < math.inf:
+            for i in range(len(adam.gradient)):
+                adam.applied[i] = clip * adam.gradient[i]
         transpose_weights(model.actor, model.critic, model.parameters, model.transposed)
     return statistics
 
 
 @inner
-def _step(adam: Adam, parameters: np.ndarray) -> None:
+def _step(adam: Adam, parameters: np.ndarray) -> np.float32:
+    """Returns the factor by which it clipped the gradient."""
     gradient, mean, square = adam.gradient, adam.mean, adam.square
     squared_norm = _F(0)
     for i in range(len(gradient)):
@@ -61,3 +68,4 @@ def _step(adam: Adam, parameters: np.ndarray) -> None:
         mean[i] = new_mean = mean[i] + forget1 * (clipped - mean[i])
         square[i] = new_square = square[i] + forget2 * (clipped * clipped - square[i])
         parameters[i] -= step_size * new_mean / (math.sqrt(new_square) * unbias + epsilon)
+    return clip
