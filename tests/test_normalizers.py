@@ -77,6 +77,9 @@ def test_normalising_twice_is_refused():
         model.learn(1, EvalCallback(VecNormalize(raw_copy(model), training=False), eval_freq=1))
     with pytest.raises(InputError, match="needs norm_obs=False"):
         surface(model, None, normalize=in_stock_sb3(model)[1])
+    model.set_env(in_stock_sb3(model)[1])
+    with pytest.raises(InputError, match="needs norm_obs=False"):
+        model.learn(1)
 
 
 def test_a_loaded_policy_saves_whole_and_loads_without_this_package():

@@ -51,9 +51,7 @@ def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.
         raise InputError(f"{path} has checkpoints from step 0 to {steps[-1]:,}, and none near {step:,}")
     index = -1 if step is None else np.abs(steps - step).argmin()
     checkpoint = {name: rows[index] for name, rows in checkpoints.items()}
-    model = restore_model(
-        Setup.from_settings(header.settings, header.details["gains"]), training, header.settings["seed"], checkpoint
-    )
+    model = restore_model(Setup.from_run(header), training, header.settings["seed"], checkpoint)
     # For schedules.
     model._current_progress_remaining = 1 - steps[index] / training.get("steps", max(steps[-1], 1))
     return model

@@ -18,7 +18,7 @@ from actionscape.learning.gym_wrappers import refuse_moving_statistics
 from actionscape.learning.normalizing import NormalizingExtractor, is_normalizing
 from actionscape.learning.recipes import ingredients
 from actionscape.learning.sb3_bridge import MOMENTS
-from actionscape.learning.vec_wrappers import note_reward_scaling
+from actionscape.learning.vec_wrappers import note_reward_scaling, refuse_normalizing_twice
 
 
 def restore_model(setup: Setup, training: Mapping[str, Any], seed: int, checkpoint: Mapping[str, Any]) -> PPO:
@@ -53,6 +53,7 @@ def _resuming(learner: Any) -> Any:
         def learn(self, *args: Any, **kwargs: Any) -> Any:
             if not (normalize := self.get_vec_normalize_env()):
                 return super().learn(*args, **kwargs)
+            refuse_normalizing_twice(self, normalize)
             was_training, normalize.training = normalize.training, True
             try:
                 return super().learn(*args, **kwargs)

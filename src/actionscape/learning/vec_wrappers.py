@@ -23,6 +23,11 @@ def note_reward_scaling(model: Any) -> None:
         model.norm_reward_since = [model.start_time, bool(normalize.norm_reward)]
 
 
+def refuse_normalizing_twice(model: PPO, normalize: VecNormalize) -> None:
+    if normalize.norm_obs and is_normalizing(model.policy.features_extractor):
+        raise InputError("this model's policy normalises observations itself, so its VecNormalize needs norm_obs=False")
+
+
 def as_in_training(model: PPO, given: VecNormalize | None, norm_reward: bool | None) -> VecNormalize | None:
     """A copy of the normaliser, with any switch that was turned off for evaluation on again."""
     for env in (model.get_env(), given):
@@ -36,9 +41,8 @@ def as_in_training(model: PPO, given: VecNormalize | None, norm_reward: bool | N
         return None
     if was_normalized and model.num_timesteps and not any(_has_learned(normalize, n) for n in ("obs_rms", "ret_rms")):
         raise InputError("this VecNormalize has no statistics; pass the one that the model was trained with")
+    refuse_normalizing_twice(model, normalize)
     normalizes_itself = is_normalizing(model.policy.features_extractor)
-    if normalizes_itself and normalize.norm_obs:
-        raise InputError("this model's policy normalises observations itself, so its VecNormalize needs norm_obs=False")
     # Statistics of observations are gathered only while they are used. Those of returns always are.
     norm_obs = normalize.norm_obs or (_has_learned(normalize, "obs_rms") and not normalizes_itself)
     norm_reward = _scaled_rewards(model, normalize) if norm_reward is None else norm_reward
