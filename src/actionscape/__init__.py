@@ -1,11 +1,7 @@
 """How the action space changes what a policy-gradient agent learns."""
 
 import importlib
-import os
 from typing import TYPE_CHECKING, Any
-
-# Nothing here renders, and MuJoCo looks for a display as soon as it is imported.
-os.environ.setdefault("MUJOCO_GL", "disable")
 
 if TYPE_CHECKING:
     from actionscape.api import gradient_quality, landscape, load_policy
