@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from actionscape.tasks.joints import NO_BOUND
+
 BINS = 20
 
 
@@ -22,8 +24,13 @@ def torque_use(controls: np.ndarray, low: np.ndarray, high: np.ndarray, lengths:
     low, high = low.astype(controls.dtype), high.astype(controls.dtype)
     flips = controls[1:] * controls[:-1] < 0
     within_episode = np.delete(flips, np.cumsum(lengths)[:-1] - 1, axis=0)
-    return {
+    measures = {"sign_flips": float(within_episode.mean()) if within_episode.size else np.nan}
+    # A share of the limit needs a limit.
+    if not (limited := np.maximum(-low, high) < NO_BOUND).any():
+        return measures | {"effort": np.nan, "saturation": np.nan}
+    low, high = low[limited], high[limited]
+    controls = controls.compress(limited, axis=1).clip(low, high)
+    return measures | {
         "effort": float(np.mean((controls / np.maximum(-low, high)) ** 2)),
         "saturation": float(np.mean((controls <= low) | (controls >= high))),
-        "sign_flips": float(within_episode.mean()) if within_episode.size else np.nan,
     }

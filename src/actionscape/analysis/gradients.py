@@ -15,6 +15,7 @@ from actionscape.learning import loss
 from actionscape.learning.agent import Agent
 from actionscape.learning.sampling import Episodes, Sampler
 from actionscape.streams import stream
+from actionscape.tasks.simulator import Torques
 
 TERMS = {"total": loss.TOTAL, "policy": loss.POLICY, "value": loss.VALUE}
 BATCH_SIZES = (16, 64, 256, 1024, 4096, 16384)
@@ -44,8 +45,9 @@ def measure_checkpoint(
     row: dict[str, Any] = {"step": step, "samples": used, "return": mean_return, "batch_sizes": BATCH_SIZES}
 
     # Where episodes vary in length, draw more than enough, and in the rare case that it is not, again.
-    joints, needed = _joints(sampler), max(minibatches * batch_size, BATCH_SIZES[-1])
-    columns = None if joints is None else np.concatenate([joints["position"], joints["control"]])
+    needed = max(minibatches * batch_size, BATCH_SIZES[-1])
+    joints, torques = _joints(sampler), sampler.simulator.torques()
+    columns = np.array([*(() if joints is None else joints["position"]), *(torques.columns if torques else ())], int)
     episodes = max(2, math.ceil(needed / length * (1 if sampler.simulator.fixed_length else 1.2)))
     while (buffer := sampler.collect(agent, episodes, rng, columns)).lengths.sum() < needed:
         episodes *= 2
@@ -69,7 +71,8 @@ def measure_checkpoint(
         }
     along = _loss_along_lines(agent, buffer, stream(seed, "lines"), lines, line_samples)
     row |= {f"lines/{term}": along[..., statistic] for term, statistic in TERMS.items()}
-    return row | {f"behaviour/{name}": value for name, value in _behaviour(sampler, agent, buffer, joints).items()}
+    measures = _behaviour(sampler, agent, buffer, joints, torques)
+    return row | {f"behaviour/{name}": value for name, value in measures.items()}
 
 
 def stack_rows(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
@@ -154,15 +157,16 @@ def _joints(sampler: Sampler) -> np.ndarray | None:
         return None
 
 
-def _behaviour(sampler: Sampler, agent: Agent, buffer: Episodes, joints: np.ndarray | None) -> dict[str, float]:
+def _behaviour(
+    sampler: Sampler, agent: Agent, buffer: Episodes, joints: np.ndarray | None, torques: Torques | None
+) -> dict[str, float]:
     measures = dict.fromkeys(("coverage", "effort", "saturation", "sign_flips", "policy_std"), np.nan)
-    space = sampler.controller.action_space
-    if not isinstance(space, spaces.Box):
+    if not isinstance(sampler.controller.action_space, spaces.Box):
         return measures
     measures["policy_std"] = float(np.exp(agent.parameters[: agent.network.outputs]).mean())
-    if joints is None:
-        low, high = space.low.ravel(), space.high.ravel()
-        return measures | behaviour.torque_use(buffer.samples.actions.clip(low, high), low, high, buffer.lengths)
-    positions, controls = np.split(buffer.states, 2, axis=1)
-    measures["coverage"] = behaviour.coverage(positions, joints)
-    return measures | behaviour.torque_use(controls, joints["min_control"], joints["max_control"], buffer.lengths)
+    if joints is not None:
+        measures["coverage"] = behaviour.coverage(buffer.states[:, : len(joints)], joints)
+    if torques:
+        applied = buffer.states[:, -len(torques.columns) :]
+        measures |= behaviour.torque_use(applied, torques.low, torques.high, buffer.lengths)
+    return measures

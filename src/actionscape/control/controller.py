@@ -11,6 +11,7 @@ from gymnasium import spaces
 from actionscape.control import laws
 from actionscape.errors import InputError
 from actionscape.tasks.batched import BatchedSimulator
+from actionscape.tasks.joints import NO_BOUND
 from actionscape.tasks.simulator import Simulator
 
 
@@ -35,7 +36,10 @@ class Control:
                 raise InputError(f"centre gives positions, but the actions of mode {self.mode} are no positions")
         elif self.centre not in ("middle", "rest"):
             raise InputError(f"centre must be 'middle', 'rest' or numbers, not {self.centre!r}")
-        return Controller(simulator) if is_native else JointController(simulator, self)
+        if is_native:
+            simulator.pass_actions()
+            return Controller(simulator)
+        return JointController(simulator, self)
 
 
 class Controller:
@@ -57,13 +61,17 @@ class JointController(Controller):
 
     def __init__(self, simulator: Simulator, control: Control) -> None:
         super().__init__(simulator)
-        try:
-            self.joints = simulator.joints()
-        except InputError as cause:
-            raise InputError(f"mode {control.mode} cannot drive this task: {cause}. Use mode native") from None
         if control.rate not in ("policy", "physics"):
             raise InputError(f"rate must be 'policy' or 'physics', not {control.rate!r}")
         self.law = laws.find_law(control.mode)
+        try:
+            self.joints = simulator.drive_joints(self.law.target != laws.TORQUE, control.rate == "physics")
+        except InputError as cause:
+            # Without a range, the task's own actions are of no use either.
+            advice = "" if "ctrlrange" in str(cause) else ". Use mode native"
+            raise InputError(f"mode {control.mode} cannot drive this task: {cause}{advice}") from None
+        if self.law.target == laws.TORQUE and not control.limit and (self.joints["max_control"] >= NO_BOUND).any():
+            raise InputError("a motor has no ctrlrange, so an action of 1 means no torque in particular; give a limit")
         self.action_space = spaces.Box(-1.0, 1.0, (len(self.joints),), np.float32)
         self.action_range = self.law.action_range(self.joints, control.limit, control.centre)
         self.target = np.zeros(self.action.shape)
@@ -81,11 +89,15 @@ class JointController(Controller):
             self._steer, self._drive = self._steer_by_own_law, self._drive_by_own_law
         self._each_substep = self._drive if control.rate == "physics" else None
         self._is_ideal = control.mode == "ideal_position"
+        # Off centre, targets pass the nearer limit, and no physics holds the joint back.
+        self._stops = None if np.array_equal(self.action_range[:, 0], joints["centre"]) else laws.joint_limits(joints)
 
     def step(self) -> bool:
         if self._is_ideal:
             assert isinstance(self.simulator, BatchedSimulator)
             self._aim()
+            if self._stops:
+                self.target.clip(*self._stops, out=self.target)
             return self.simulator.jump(self.target)
         self._steer()
         return self.simulator.step(self._each_substep)

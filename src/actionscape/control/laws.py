@@ -48,14 +48,18 @@ class Law:
         return np.column_stack(np.broadcast_arrays(middle, limit or reach, reach)[:2])
 
 
-def _centres(joints: np.ndarray, centre: Centre) -> np.ndarray:
+def joint_limits(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     room = np.where(joints["limited"], joints["half_range"], np.inf)
-    low, high = joints["centre"] - room, joints["centre"] + room
+    return joints["centre"] - room, joints["centre"] + room
+
+
+def _centres(joints: np.ndarray, centre: Centre) -> np.ndarray:
+    low, high = joint_limits(joints)
     if isinstance(centre, str):
         return joints["centre"] if centre == "middle" else joints["rest"].clip(low, high)
     given = for_each_joint("centre", centre, len(joints))
     # The slack admits a limit that was typed to three decimals.
-    for j in np.flatnonzero(~(np.isfinite(given) & (np.abs(given - joints["centre"]) <= room + 1e-3))):
+    for j in np.flatnonzero(~(np.isfinite(given) & (low - 1e-3 <= given) & (given <= high + 1e-3))):
         raise InputError(f"centre {given[j]:g} is outside the range of joint {j}, {low[j]:g} to {high[j]:g} (rad or m)")
     return given
 

@@ -8,6 +8,7 @@ from actionscape.control import laws
 from actionscape.control.controller import Control, JointController, gain_table
 from actionscape.progress import progress_bar
 from actionscape.streams import stream
+from actionscape.tasks.joints import NO_BOUND
 from actionscape.tasks.simulator import Simulator
 
 #: log10 of the smallest and the largest gain searched.
@@ -48,7 +49,7 @@ class Bench:
         start, goal = stream(0, purpose).uniform(-1, 1, (2, trials, len(joints)))
         # Clear of the limits, whose soft contact would hold a joint for it.
         self.starts = joints["centre"] + 0.9 * joints["half_range"] * start
-        self.steps = _trial_steps(self.law, simulator)
+        self.steps = _trial_steps(self.law, self.rig)
         if self.law.target == laws.VELOCITY:
             self.starts = (self.starts + joints["centre"]) / 2
             self.targets = self._reachable_velocities(goal)
@@ -73,7 +74,7 @@ class Bench:
             controller.track()
             target, position, velocity = controller.read()
             error[step] = target - (velocity if self.law.target == laws.VELOCITY else position)
-            control[step] = self.rig.control
+            control[step] = self.rig.state[:, joints["control"]]
         saturated = (control <= joints["min_control"]) | (control >= joints["max_control"])
         shape = (self.steps, self.candidates, self.trials, -1)
         return Tracking(error.reshape(shape), saturated.reshape(shape), self.rig.diverged().reshape(shape[1:3]))
@@ -94,12 +95,14 @@ class Bench:
         joints = self.controller.joints
         self._restart()
         middle, reach = laws.Law(laws.TORQUE, ()).action_range(joints, None).T
-        self.rig.control[: self.trials] = middle + reach * effort
+        is_bounded = reach < NO_BOUND / 2
+        self.rig.state[: self.trials, joints["control"]] = (middle + reach * effort) * is_bounded
         for _ in range(self.steps // 2):
             self.rig.step()
         room = np.where(joints["wraps"], np.inf, joints["half_range"] / 2 / (self.steps * self.rig.timestep))
         top = np.minimum(room, self.controller.action_range[:, 1])
-        return np.clip(self.rig.state[: self.trials, joints["velocity"]], -top, top)
+        reached = np.clip(self.rig.state[: self.trials, joints["velocity"]], -top, top)
+        return np.where(is_bounded, reached, top * effort)
 
 
 def _trial_steps(law: laws.Law, simulator: Simulator) -> int:

@@ -1,6 +1,5 @@
 """One view of the MuJoCo simulation inside a Gymnasium or a dm_control environment."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,44 +13,48 @@ FAILURES = slice(mujoco.mjtWarning.mjWARN_BADQPOS.value, mujoco.mjtWarning.mjWAR
 
 @dataclass(frozen=True)
 class Engine:
+    """Good until the next reset, at which an environment may compile a new model."""
+
     model: mujoco.MjModel
     data: mujoco.MjData
+    #: Steps of the physics for an action, as the environment states them.
     substeps: int
-    #: The dm_control `Physics`, or the Gymnasium `MujocoEnv`.
+    #: The dm_control `Physics`, or the Gymnasium environment.
     owner: Any
     is_dm_control: bool
 
     def failed(self) -> bool:
         return bool(self.data.warning.number[FAILURES].any())
 
-    def call_between_substeps(self, new_control: Callable[[], np.ndarray]) -> None:
-        """Make the environment ask for a new control before each step of the physics but the first."""
-        if self.is_dm_control:
-            advance = self.owner.step
+    def errors(self) -> tuple[type[Exception], ...]:
+        """What a step raises when the physics fails."""
+        if not self.is_dm_control:
+            return ()
+        from dm_control.rl.control import PhysicsError
 
-            def step(nstep: int = 1) -> None:
-                for substep in range(nstep):
-                    if substep:
-                        self.data.ctrl[:] = new_control()
-                    advance()
-
-            self.owner.step = step
-        else:
-            simulate = self.owner.do_simulation
-
-            def do_simulation(ctrl: np.ndarray, n_frames: int) -> None:
-                for substep in range(n_frames):
-                    simulate(new_control() if substep else ctrl, 1)
-
-            self.owner.do_simulation = do_simulation
+        return (PhysicsError,)
 
 
 def find_engine(env: gymnasium.Env) -> Engine | None:
     core: Any = env.unwrapped
-    if isinstance(getattr(core, "model", None), mujoco.MjModel) and hasattr(core, "do_simulation"):
-        return Engine(core.model, core.data, core.frame_skip, core, is_dm_control=False)
     if hasattr(core, "physics") and hasattr(core, "control_timestep"):
         physics = core.physics
         substeps = round(core.control_timestep() / physics.timestep())
         return Engine(physics.model.ptr, physics.data.ptr, substeps, physics, is_dm_control=True)
+    # Under Gymnasium's names, or else under any.
+    held = [getattr(core, "model", None), getattr(core, "data", None), *vars(core).values()]
+    models, datas = ([one for one in held if isinstance(one, kind)] for kind in (mujoco.MjModel, mujoco.MjData))
+    if models and datas:
+        return Engine(models[0], datas[0], getattr(core, "frame_skip", 1), core, is_dm_control=False)
     return None
+
+
+def layers(env: Any) -> list[gymnasium.Env]:
+    """An environment's wrappers from the outside in, and then itself."""
+    return [env, *layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
+
+
+def arrays_of(struct: Any) -> dict[str, np.ndarray]:
+    """The live arrays of an `MjModel` or an `MjData`."""
+    fields = {name: getattr(struct, name) for name in dir(struct) if not name.startswith("_")}
+    return {name: array for name, array in fields.items() if isinstance(array, np.ndarray) and array.size}

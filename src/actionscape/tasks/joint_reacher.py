@@ -42,4 +42,4 @@ class JointReacher(Reacher):
         return self.state, self.goal, self.qpos_at, self.qvel_at
 
     def _draw_goal(self) -> np.ndarray:
-        return self._half_ranges * self._upstream.np_random.uniform(-1, 1, 2)
+        return self._half_ranges * self.upstream.unwrapped.np_random.uniform(-1, 1, 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -40,13 +41,17 @@ def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, runni
 class Pendulum(BatchedSimulator):
     best_copies = 256
     timestep = TIMESTEP
+    carried = (*BatchedSimulator.carried, "_running", "_shown")
+    upstream: Any
 
     def __init__(self, upstream: gymnasium.Env, copies: int, horizon: int) -> None:
         super().__init__(copies, vector_space(upstream.observation_space), upstream.action_space)
         self.horizon = horizon
         self.state = np.zeros((copies, 4))
         self.control = self.state[:, TORQUE : TORQUE + 1]
-        self._upstream = upstream.unwrapped
+        self.upstream = upstream
+        self._running = 0
+        self._shown: list[float] | None = None
 
     def diverged(self) -> np.ndarray:
         return np.isnan(self.reward)
@@ -57,15 +62,25 @@ class Pendulum(BatchedSimulator):
         return np.array([record], JOINT)
 
     def rig(self, copies: int) -> "Pendulum":
-        return Pendulum(self._upstream, copies, self.horizon)
+        return Pendulum(self.upstream, copies, self.horizon)
 
     def place(self, positions: np.ndarray) -> None:
         super().place(positions)
         _observe(self.state, self.observation, self._running)
 
-    def _draw_start(self, seed: int | None) -> np.ndarray:
-        self._upstream.reset(seed=seed)
-        return self._upstream.state  # type: ignore[attr-defined]
+    def write_upstream(self) -> None:
+        core = self.upstream.unwrapped
+        core.state, core.last_u = self.state[0, [ANGLE, SPEED]], self.state[0, TORQUE] if self.elapsed else None
+        self._shown = list(core.state)
+
+    def read_upstream(self) -> None:
+        if list(state := self.upstream.unwrapped.state) != self._shown:
+            self.state[0, [ANGLE, SPEED]] = state
+            _observe(self.state, self.observation, self._running)
+
+    def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
+        self.upstream.unwrapped.reset(seed=seed, options=options)
+        return self.upstream.unwrapped.state
 
     def _load(self, starts: np.ndarray) -> None:
         self._running = len(starts)

@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import mujoco
@@ -12,7 +13,7 @@ from mujoco.batch import Batch
 
 from actionscape.tasks.batched import BatchedSimulator
 from actionscape.tasks.engine import FAILURES, Engine, find_engine
-from actionscape.tasks.joints import motor_joints
+from actionscape.tasks.robot import Robot, Wiring
 from actionscape.tasks.simulator import Simulator, vector_space
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
@@ -21,22 +22,19 @@ _NO_STAGE = mujoco.mjtStage.mjSTAGE_NONE.value
 
 class MujocoBatch(BatchedSimulator):
     best_copies = 32
-    #: Whether `_observe` reads anything.
-    observes = True
 
     def __init__(
         self,
-        engine: Engine,
+        robot: Robot,
         model: mujoco.MjModel,
         copies: int,
         observation_space: spaces.Box,
         action_space: spaces.Space,
+        observes_after_step: bool = False,
     ) -> None:
         super().__init__(copies, observation_space, action_space)
-        self._engine = engine
-        self.timestep = engine.substeps * model.opt.timestep
-        # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
-        observes_after_step = engine.is_dm_control and self.observes
+        self._robot = robot
+        self.timestep = robot.substeps * model.opt.timestep
         self._stage = mujoco.mjtStage.mjSTAGE_VEL.value if observes_after_step else _NO_STAGE
         # A persistent batch need not repeat that stage, but reserves 14 MB a copy, and a rig has thousands.
         self.batch = Batch(model, copies, nthread=1, persistent=observes_after_step)
@@ -53,10 +51,10 @@ class MujocoBatch(BatchedSimulator):
         return self.batch.warning[:, FAILURES, 1].any(axis=1)
 
     def joints(self) -> np.ndarray:
-        return motor_joints(self.batch.model, self.action_space, self.qpos_at, self.qvel_at, self._ctrl_at)
+        return self._robot.joints(self.qpos_at, self.qvel_at, self._ctrl_at)
 
     def rig(self, copies: int) -> Simulator:
-        return Rig(self._engine, self.action_space, copies)
+        return Rig(self._robot, self.action_space, copies)
 
     def _load(self, starts: np.ndarray) -> None:
         self._running = None if len(starts) == self.copies else np.arange(len(starts), dtype=np.int32)
@@ -67,9 +65,9 @@ class MujocoBatch(BatchedSimulator):
 
     def _advance(self, each_substep: Callable[[], None] | None) -> None:
         if each_substep is None:
-            self.batch.step(self._running, self._engine.substeps, self._stage)
+            self.batch.step(self._running, self._robot.substeps, self._stage)
         else:
-            for substep in range(self._engine.substeps):
+            for substep in range(self._robot.substeps):
                 if substep:
                     each_substep()
                 self.batch.step(self._running, 1, self._stage)
@@ -95,30 +93,53 @@ class MujocoTask(MujocoBatch):
     skipped = 0
     #: How many numbers of the task's own a start has, such as the position of a target.
     goal_size = 0
+    carried = (*MujocoBatch.carried, "goal", "_shown")
 
     def __init__(self, upstream: gymnasium.Env, copies: int, horizon: int) -> None:
-        self._upstream = upstream.unwrapped
+        self.upstream = upstream
         # A reset may also change the model, as finger-spin's does.
-        self._upstream.reset()
-        engine = find_engine(upstream)
-        assert engine is not None
+        upstream.unwrapped.reset()
+        engine, actions = self._engine, upstream.action_space
         model = copy.copy(engine.model)
         model.opt.disableflags |= self.skipped
-        super().__init__(engine, model, copies, self._observation_space(upstream), upstream.action_space)
+        robot = Robot(model, engine.substeps, Wiring.direct(actions), model.qpos0)
+        # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
+        super().__init__(robot, model, copies, self._observation_space(upstream), actions, engine.is_dm_control)
         self.horizon = horizon
         self.goal = np.zeros((copies, self.goal_size))
         self._inputs = self._observed()
+        self._shown = self._upstream_state()
+
+    @property
+    def _engine(self) -> Engine:
+        engine = find_engine(self.upstream)
+        assert engine is not None
+        return engine
+
+    def write_upstream(self) -> None:
+        engine = self._engine
+        mujoco.mj_setState(engine.model, engine.data, self.state[0], _STATE)
+        mujoco.mj_forward(engine.model, engine.data)
+        self._shown = self._upstream_state()
+
+    def read_upstream(self) -> None:
+        self.batch.set_models(self._engine.model)
+        # Unless it was edited, it may lag behind: training steps past the environment.
+        if not np.array_equal(state := self._upstream_state(), self._shown):
+            self.state[0] = state
+
+    def _upstream_state(self) -> np.ndarray:
+        engine, state = self._engine, np.empty(self.batch.nstate)
+        mujoco.mj_getState(engine.model, engine.data, state, _STATE)
+        return state
 
     def _observation_space(self, upstream: gymnasium.Env) -> spaces.Box:
         return vector_space(upstream.observation_space)
 
-    def _draw_start(self, seed: int | None) -> np.ndarray:
-        self._upstream.reset(seed=seed)
-        start = np.empty(self.batch.nstate + self.goal_size)
-        mujoco.mj_getState(self._engine.model, self._engine.data, start[: self.batch.nstate], _STATE)
-        if self.goal_size:
-            start[self.batch.nstate :] = self._draw_goal()
-        return start
+    def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
+        self.upstream.unwrapped.reset(seed=seed, options=options)
+        start = self._upstream_state()
+        return np.concatenate([start, self._draw_goal()]) if self.goal_size else start
 
     def _draw_goal(self) -> np.ndarray:
         raise NotImplementedError
@@ -142,16 +163,21 @@ class Rig(MujocoBatch):
     """A robot with its base held still, and no contacts. It has no observation and no reward."""
 
     horizon = np.iinfo(np.int64).max
-    observes = False
 
-    def __init__(self, engine: Engine, action_space: spaces.Space, copies: int) -> None:
-        model = copy.copy(engine.model)
+    def __init__(self, robot: Robot, action_space: spaces.Space, copies: int) -> None:
+        model, motor, scale = copy.copy(robot.model), robot.wiring.motor, robot.wiring.scale
+        # The motors do the scaling that the environment would.
+        model.actuator_gainprm[motor, 0] *= scale
+        model.actuator_ctrlrange[motor] = np.sort(model.actuator_ctrlrange[motor] / scale[:, None])
         model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_SENSOR.value
         # A huge rotor inertia holds a joint of any type still, and leaves every address as it is.
         model.dof_armature[_base_dofs(model)] = 1e9
-        super().__init__(engine, model, copies, spaces.Box(0, 0, (0,)), action_space)
+        super().__init__(robot, model, copies, spaces.Box(0, 0, (0,)), action_space)
 
-    def _draw_start(self, seed: int | None) -> np.ndarray:
+    def read_upstream(self) -> None:
+        raise NotImplementedError("a rig has no environment")
+
+    def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
         self.batch.reset([0], stage=_NO_STAGE)
         return self.state[0].copy()
 

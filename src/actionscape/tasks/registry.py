@@ -3,16 +3,23 @@
 import importlib
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from actionscape.catalog import TASKS
 from actionscape.errors import InputError, unknown
+from actionscape.tasks.entropy import fixed_entropy
 from actionscape.tasks.simulator import Simulator
 from actionscape.user_code import import_user_module
+
+if TYPE_CHECKING:
+    from actionscape.tasks.robot import Robot
+
+#: Arguments that change only how a task is drawn.
+DRAWING = {"render_mode", "render_kwargs", "width", "height", "camera_id", "camera_name", "default_camera_config"}
 
 
 @dataclass(frozen=True)
@@ -22,14 +29,22 @@ class Task:
     name: str | Callable[[], gymnasium.Env]
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     #: Makes the context in which each copy is built, which decides what unseeded randomness draws.
-    entropy: Callable[[], AbstractContextManager[Any]] = nullcontext
+    entropy: Callable[[], AbstractContextManager[Any]] = field(default=nullcontext, compare=False, repr=False)
+    #: Whether to drive it as the first release did.
+    format_1: bool = False
+    #: Applied to each copy once it is built.
+    edit: Callable[[gymnasium.Env], None] | None = None
+    #: What `robot` found, once it has looked.
+    _surveyed: list["Robot | str"] = field(default_factory=list, compare=False, repr=False)
 
-    def simulator(self, copies: int) -> Simulator:
+    def simulator(self, copies: int, make: Callable[[], gymnasium.Env] | None = None) -> Simulator:
+        make = make or self.upstream
         if batched := self._batched():
-            return batched(self.upstream(), copies, TASKS[str(self.name)].horizon)
+            return batched(make(), copies, TASKS[str(self.name)].horizon)
+        from actionscape.tasks.format1 import Format1Upstream
         from actionscape.tasks.upstream import Upstream
 
-        return Upstream(self.upstream, copies)
+        return (Format1Upstream if self.format_1 else Upstream)(make, copies, self.robot)
 
     def best_copies(self) -> int:
         if batched := self._batched():
@@ -38,22 +53,47 @@ class Task:
 
         return Upstream.best_copies
 
+    def robot(self) -> "Robot":
+        """Measured once, on a spare copy. Raises an `InputError` with the cause if it has no torque-driven joints."""
+        from actionscape.tasks.format1 import assumed_robot
+        from actionscape.tasks.survey import survey
+
+        if not self._surveyed:
+            with fixed_entropy(), closing(self.undrawn().upstream()) as spare:
+                try:
+                    self._surveyed.append((assumed_robot if self.format_1 else survey)(spare))
+                except InputError as cause:
+                    self._surveyed.append(str(cause))
+        if isinstance(found := self._surveyed[0], str):
+            raise InputError(found)
+        return found
+
+    def undrawn(self) -> "Task":
+        """For copies that nobody watches."""
+        return replace(self, kwargs={key: value for key, value in self.kwargs.items() if key != "render_mode"})
+
     def upstream(self) -> gymnasium.Env:
         """The environment as its authors ship it."""
-        if callable(self.name):
-            return self.name()
-        if known := TASKS.get(self.name):
-            if self.kwargs:
-                raise InputError(f"{self.name} takes no kwargs; name {known.upstream} to pass some")
-            with warnings.catch_warnings():
+        env = self.name() if callable(self.name) else self._make(self.name)
+        if self.edit:
+            self.edit(env)
+        return env
+
+    def _make(self, name: str) -> gymnasium.Env:
+        kwargs = dict(self.kwargs)
+        if known := TASKS.get(name):
+            # A list of frames is collected in steps of the upstream environment, which a batched task never takes.
+            if kwargs.keys() - DRAWING or str(kwargs.get("render_mode")).endswith("_list"):
+                raise InputError(f"{name} takes no kwargs but for drawing a frame; name {known.upstream} to pass some")
+            name, kwargs = known.upstream, kwargs | dict(known.kwargs)
+        # Apart from building, since only the first copy imports anything.
+        with fixed_entropy() if self.entropy is fixed_entropy else nullcontext():
+            name = _registered(name)
+        with self.entropy(), warnings.catch_warnings():
+            if known:
                 # The second paper uses CartPole-v0.
                 warnings.filterwarnings("ignore", ".*is out of date")
-                return gymnasium.make(_registered(known.upstream), disable_env_checker=True, **known.kwargs)
-        # Apart, since only the first copy imports anything.
-        with self.entropy():
-            name = _registered(self.name)
-        with self.entropy():
-            return gymnasium.make(name, disable_env_checker=True, **self.kwargs)
+            return gymnasium.make(name, disable_env_checker=True, **kwargs)
 
     def _batched(self) -> Any:
         known = None if callable(self.name) else TASKS.get(self.name)

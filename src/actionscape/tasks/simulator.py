@@ -2,10 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
+
+
+class Torques(NamedTuple):
+    """Columns of a simulator's state that hold torques once clipped, each in a unit of its own, and their limits."""
+
+    columns: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
 class Simulator(ABC):
@@ -19,9 +28,13 @@ class Simulator(ABC):
     best_copies: int
     #: Whether every episode lasts exactly `horizon` steps.
     fixed_length: bool
+    #: The attributes that, with `upstream`, hold all that a copy of the simulator needs to carry on.
+    carried: tuple[str, ...] = ("state", "observation", "reward", "length", "terminated", "elapsed", "info")
 
+    #: The first copy's environment, as its authors ship it.
+    upstream: gymnasium.Env
     horizon: int
-    #: Seconds between two actions of the policy.
+    #: Seconds between two actions of the policy. Known at the latest once `joints` has been called.
     timestep: float
     #: Positions, velocities and controls, at the columns that `joints` names.
     state: np.ndarray
@@ -44,10 +57,12 @@ class Simulator(ABC):
         self.info: dict[str, Any] = {}
 
     @abstractmethod
-    def reset(self, seed: int | None, episodes: int = 1, repeats: int = 1) -> None:
+    def reset(
+        self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
+    ) -> None:
         """Start `episodes * repeats` copies, of which copy `i` gets start `i % episodes`; the others idle.
 
-        The first start is the upstream `reset(seed=seed)`. Without a seed, the last stream continues.
+        The first start is the upstream `reset(seed=seed, options=options)`. Without a seed, the last stream continues.
         """
 
     @abstractmethod
@@ -68,6 +83,36 @@ class Simulator(ABC):
     @abstractmethod
     def rig(self, copies: int) -> "Simulator":
         """The same joints on a test bench for gain tuning: base held in the air, nothing to touch."""
+
+    def drive_joints(self, tracks: bool, each_substep: bool) -> np.ndarray:
+        """`joints`, for a law that will write their controls. Raises an `InputError` if such a law cannot."""
+        return self.joints()
+
+    def pass_actions(self) -> None:  # noqa: B027
+        """The task's own actions will be written to `control`. Raises an `InputError` if they would do nothing."""
+
+    def torques(self) -> Torques | None:
+        """Where the torques of each step are found from now on, if they can be known."""
+        joints = self.joints()
+        return Torques(joints["control"], joints["min_control"], joints["max_control"])
+
+    def write_upstream(self) -> None:  # noqa: B027
+        """Make `upstream` show the first copy's state, if it does not simulate that itself."""
+
+    @abstractmethod
+    def read_upstream(self) -> None:
+        """Take over what a user has changed in `upstream`."""
+
+    def render(self) -> Any:
+        return self.upstream.render()
+
+    def carry_on(self, carried: dict[str, Any]) -> None:
+        """From the `carried` attributes of another simulator. Arrays are filled in place, since they have views."""
+        for name, value in carried.items():
+            if isinstance(own := getattr(self, name), np.ndarray) and isinstance(value, np.ndarray):
+                own[...] = value
+            else:
+                setattr(self, name, value)
 
     def place(self, positions: np.ndarray) -> None:
         """Put the joints of every copy at rest at these positions."""

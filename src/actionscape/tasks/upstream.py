@@ -10,68 +10,75 @@ import numpy as np
 from gymnasium import spaces
 
 from actionscape.errors import InputError
-from actionscape.tasks.engine import Engine, find_engine
-from actionscape.tasks.joints import motor_joints
+from actionscape.tasks.actions import action_maker, from_zero
+from actionscape.tasks.actuators import force_limits, without_range
+from actionscape.tasks.engine import find_engine, layers
+from actionscape.tasks.entropy import unseeded_generators
 from actionscape.tasks.physics import Rig
-from actionscape.tasks.simulator import Simulator, vector_space
+from actionscape.tasks.robot import Robot
+from actionscape.tasks.simulator import Simulator, Torques, vector_space
+from actionscape.tasks.substeps import Interceptor
 
 #: The longest episode of an environment that states no time limit.
 LONGEST_EPISODE = 100_000
 
 
 class Upstream(Simulator):
+    """A row of its state holds the driven joints' positions and velocities, the action, and measured torques."""
+
     best_copies = 8
     fixed_length = False
+    carried = (*Simulator.carried, "_failed", "_running")
 
-    def __init__(self, make: Callable[[], gymnasium.Env], copies: int) -> None:
+    def __init__(self, make: Callable[[], gymnasium.Env], copies: int, survey: Callable[[], Robot]) -> None:
         self.envs = [make() for _ in range(copies)]
         if len({id(env.unwrapped) for env in self.envs}) < copies:
             raise InputError("the function must make a new environment each time that it is called")
-        first = self.envs[0]
+        self.upstream = first = self.envs[0]
         _check_spaces(first)
-        super().__init__(copies, vector_space(first.observation_space), first.action_space)
-        self._time_limit = _time_limit(first)
-        self.horizon = self._time_limit or LONGEST_EPISODE
+        super().__init__(copies, vector_space(first.observation_space), from_zero(first.action_space))
+        self.horizon = _time_limit(first) or LONGEST_EPISODE
         self._flatten: Callable[[Any], Any] = partial(spaces.flatten, first.observation_space)
         if isinstance(first.observation_space, spaces.Box):
             self._flatten = np.ravel
+        self._as_action = action_maker(first.action_space)
+        self._generators = [unseeded_generators(layers(env)) for env in self.envs]
 
-        self._engines = [engine for env in self.envs if (engine := find_engine(env))]
-        self._nq = self._nv = 0
-        self._physics_error: type[Exception] | tuple[()] = ()
-        if self._engines:
-            model = self._engines[0].model
-            self._nq, self._nv = model.nq, model.nv
-            self.timestep = self._engines[0].substeps * model.opt.timestep
-            if self._engines[0].is_dm_control:
-                from dm_control.rl.control import PhysicsError
-
-                self._physics_error = PhysicsError
+        self._survey = survey
+        self._robot: Robot | None = None
+        self._engines = {copy: engine for copy, env in enumerate(self.envs) if (engine := find_engine(env))}
+        self._physics_errors = self._engines[0].errors() if self._engines else ()
         assert self.action_space.shape is not None
-        self.state = np.zeros((copies, self._nq + self._nv + math.prod(self.action_space.shape)))
-        self.control = self.state[:, self._nq + self._nv :]
-        self._mirrors_joints = False
-        self._each_substep: Callable[[], None] | None = None
-        self._hooked = False
+        self._size = size = math.prod(self.action_space.shape)
+        forces = self._engines[0].data.actuator_force.size if self._engines else 0
+        self.state = np.zeros((copies, 3 * size + max(size, forces)))
+        self.control = self.state[:, 2 * size : 3 * size]
+        #: For each copy, what to take from where, and where to put it.
+        self._mirrored: list[list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = [[] for _ in self.envs]
+        self._interceptors: list[Interceptor] = []
+        self._measure: Callable[[int], np.ndarray] | None = None
         self._failed = np.zeros(copies, bool)
         self._running: list[int] = []
 
-    def reset(self, seed: int | None, episodes: int = 1, repeats: int = 1) -> None:
+    def reset(
+        self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
+    ) -> None:
         self._running = list(range(episodes * repeats))
         self.elapsed = 0
         self._failed[:] = self.terminated[:] = False
         for copy in self._running:
-            observation, self.info = self.envs[copy].reset(seed=seed if seed is None else seed + copy % episodes)
+            own_seed = seed if seed is None else seed + copy % episodes
+            if own_seed is not None:
+                for number, generator in enumerate(self._generators[copy], 2):
+                    generator.state = type(generator)([own_seed, number]).state
+            observation, self.info = self.envs[copy].reset(seed=own_seed, options=options)
             self.observation[copy] = self._flatten(observation)
+            self._follow(copy)
             self._mirror(copy)
 
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
-        if each_substep and not self._hooked:
-            self._hook_substeps()
-        self._each_substep = each_substep
         self.elapsed += 1
-        self._running = [copy for copy in self._running if self._step_copy(copy)]
-        self._each_substep = None
+        self._running = [copy for copy in self._running if self._step_copy(copy, each_substep)]
         if self._running and self.elapsed >= self.horizon:
             raise InputError(
                 f"an episode has not ended after {self.horizon:,} steps; "
@@ -80,60 +87,117 @@ class Upstream(Simulator):
         return bool(self._running)
 
     def diverged(self) -> np.ndarray:
-        for copy, engine in enumerate(self._engines):
+        for copy, engine in self._engines.items():
             self._failed[copy] |= engine.failed()
         return self._failed | np.isnan(self.reward)
 
     def joints(self) -> np.ndarray:
-        if not isinstance(self.action_space, spaces.Box):
-            raise InputError(f"its action space is {self.action_space}, not a vector of torques")
-        if not self._engines:
-            raise InputError("it has no MuJoCo model in which to find joints")
-        joints = motor_joints(self._engines[0].model, self.action_space, 0, self._nq, self._nq + self._nv)
-        self._mirrors_joints = True
+        if self._robot is None:
+            self._robot = self._survey()
+            self.timestep = self._robot.substeps * self._robot.model.opt.timestep
+            for copy in self._engines:
+                self._locate_joints(copy)
+        joints = self._robot.joints()
+        joints["position"], joints["velocity"], joints["control"] = np.arange(3 * self._size).reshape(3, -1)
         return joints
 
-    def rig(self, copies: int) -> Simulator:
-        # A reset may also change the model.
-        self.envs[0].reset(seed=0)
-        return Rig(self._engines[0], self.action_space, copies)
+    def drive_joints(self, tracks: bool, each_substep: bool) -> np.ndarray:
+        joints, robot = self.joints(), self._survey()
+        if obstacle := (tracks and robot.obstacle_to_tracking) or (each_substep and robot.obstacle_to_substeps):
+            raise InputError(obstacle)
+        self._as_action = action_maker(self.upstream.action_space, robot.wiring.neutral)
+        self._interceptors = [Interceptor(env) for env in self.envs]
+        return joints
 
-    def _step_copy(self, copy: int) -> bool:
+    def pass_actions(self) -> None:
+        space = self.action_space
+        if self._engines and isinstance(space, spaces.Box) and space.shape == ((model := self._engines[0].model).nu,):
+            for motor in np.flatnonzero((space.low == space.high) & ~model.actuator_ctrllimited.astype(bool)):
+                raise without_range(model, motor)
+
+    def torques(self) -> Torques | None:
+        space, measured = self.action_space, np.arange(3 * self._size, self.state.shape[1])
+        if not isinstance(space, spaces.Box):
+            return None
+        if not self._engines:
+            # The actions of Gymnasium's own tasks are forces. Those of others could be anything.
+            is_known = type(self.upstream.unwrapped).__module__.startswith("gymnasium.envs.")
+            return Torques(measured - self._size, space.low.ravel(), space.high.ravel()) if is_known else None
         try:
-            observation, self.reward[copy], terminated, truncated, self.info = self.envs[copy].step(self._action(copy))
-        except self._physics_error:
+            torques = super().torques()
+        except InputError:
+            model = self._engines[0].model
+            if not 0 < model.nactuator == model.nu == model.nout:
+                return None
+            self._measure = lambda copy: self._engines[copy].data.actuator_force
+            return Torques(measured[: model.nu], *force_limits(model))
+        assert torques is not None
+        if self._interceptors or not (neutral := self._survey().wiring.neutral).any():
+            return torques
+        self._measure = lambda copy: self.control[copy] - neutral
+        return torques._replace(columns=measured)
+
+    def rig(self, copies: int) -> Simulator:
+        return Rig(self._survey(), self.action_space, copies)
+
+    def read_upstream(self) -> None:
+        self._follow(0)
+        self._mirror(0)
+
+    def _step_copy(self, copy: int, each_substep: Callable[[], None] | None) -> bool:
+        action = self._as_action(self.control[copy])
+        try:
+            outcome = self._step_under(each_substep, copy, action) if each_substep else self.envs[copy].step(action)
+        except self._physics_errors:
             self._failed[copy] = terminated = truncated = True
         else:
+            observation, self.reward[copy], terminated, truncated, self.info = outcome
             self.observation[copy] = self._flatten(observation)
             self._mirror(copy)
+            if self._measure:
+                torques = self._measure(copy)
+                self.state[copy, 3 * self._size :][: len(torques)] = torques
         if terminated or truncated:
             self.length[copy], self.terminated[copy] = self.elapsed, terminated
             return False
         return True
 
-    def _action(self, copy: int) -> Any:
-        if isinstance(self.action_space, spaces.Discrete):
-            return int(self.control[copy, 0])
-        return self.control[copy].astype(self.action_space.dtype).reshape(self.action_space.shape or ())
+    def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
+        assert self._robot is not None
+        data, wiring, control = self._engines[copy].data, self._robot.wiring, self.control[copy]
+
+        def before(substep: int) -> None:
+            if substep:
+                self._mirror(copy)
+                law()
+                # Rounded as the first substep's action was.
+                data.ctrl[wiring.motor] = wiring.scale * control.astype(action.dtype)
+
+        return self._interceptors[copy].step(action, data, before)
+
+    def _follow(self, copy: int) -> None:
+        """dm_control's composer, for one, compiles a new model at each reset."""
+        engine, known = find_engine(self.envs[copy]), self._engines.get(copy)
+        if engine and (known is None or engine.data is not known.data):
+            self._engines[copy] = engine
+            if self._robot:
+                self._locate_joints(copy)
+
+    def _locate_joints(self, copy: int) -> None:
+        assert self._robot is not None
+        model, data = self._engines[copy].model, self._engines[copy].data
+        if model.nactuator != self._size:
+            raise InputError(f"a reset changed the number of motors from {self._size} to {model.nactuator}")
+        ids = model.actuator_trnid[self._robot.wiring.motor, 0]
+        positions, velocities = self.state[copy, : 2 * self._size].reshape(2, -1)
+        self._mirrored[copy] = [
+            (data.qpos, model.jnt_qposadr[ids].astype(np.intp), positions),
+            (data.qvel, model.jnt_dofadr[ids].astype(np.intp), velocities),
+        ]
 
     def _mirror(self, copy: int) -> None:
-        if self._mirrors_joints:
-            data = self._engines[copy].data
-            self.state[copy, : self._nq] = data.qpos
-            self.state[copy, self._nq : self._nq + self._nv] = data.qvel
-
-    def _hook_substeps(self) -> None:
-        for copy, engine in enumerate(self._engines):
-            engine.call_between_substeps(partial(self._control_between_substeps, copy, engine))
-        self._hooked = True
-
-    def _control_between_substeps(self, copy: int, engine: Engine) -> np.ndarray:
-        # A reset may step the physics too, and must do so as upstream does.
-        if self._each_substep is None:
-            return engine.data.ctrl
-        self._mirror(copy)
-        self._each_substep()
-        return self._action(copy)
+        for source, addresses, target in self._mirrored[copy]:
+            target[:] = source[addresses]
 
 
 def _check_spaces(env: gymnasium.Env) -> None:

@@ -1,0 +1,65 @@
+"""Environments as the first release drove them, so that the agents it stored act as they did."""
+
+from collections.abc import Callable
+from copy import copy as copied
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from actionscape.errors import InputError
+from actionscape.tasks.actions import action_maker, from_zero
+from actionscape.tasks.engine import find_engine
+from actionscape.tasks.robot import Robot, Wiring
+from actionscape.tasks.upstream import Upstream
+
+
+def assumed_robot(env: gymnasium.Env) -> Robot:
+    """It took the action for `ctrl`, its bounds for the motors' limits, and the stated substeps for true."""
+    env.reset(seed=0)
+    engine, space = find_engine(env), env.action_space
+    if not (engine and isinstance(space, spaces.Box) and space.shape == (engine.model.nactuator,)):
+        raise InputError("it has no action for each motor of a MuJoCo model")
+    return Robot(copied(engine.model), engine.substeps, Wiring.direct(space), engine.model.qpos0.copy())
+
+
+class Format1Upstream(Upstream):
+    def __init__(self, make: Callable[[], gymnasium.Env], copies: int, survey: Callable[[], Robot]) -> None:
+        super().__init__(make, copies, survey)
+        # Choices were passed on from 0, whatever the space's start.
+        self.action_space = self.upstream.action_space
+        self._as_action = action_maker(from_zero(self.action_space))
+
+    def pass_actions(self) -> None:
+        """Nothing was refused."""
+
+    def _follow(self, copy: int) -> None:
+        """A model compiled at a reset went unnoticed."""
+
+    def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
+        """The law ran only within each call of `Physics.step` or `do_simulation`."""
+        engine = self._engines[copy]
+        name = "step" if engine.is_dm_control else "do_simulation"
+        original = getattr(engine.owner, name)
+
+        def new_ctrl() -> Any:
+            self._mirror(copy)
+            law()
+            return self._as_action(self.control[copy])
+
+        def step(nstep: int = 1) -> None:
+            for substep in range(nstep):
+                if substep:
+                    engine.data.ctrl[:] = new_ctrl()
+                original()
+
+        def do_simulation(ctrl: np.ndarray, n_frames: int) -> None:
+            for substep in range(n_frames):
+                original(new_ctrl() if substep else ctrl, 1)
+
+        setattr(engine.owner, name, step if engine.is_dm_control else do_simulation)
+        try:
+            return self.envs[copy].step(action)
+        finally:
+            delattr(engine.owner, name)
