@@ -13,6 +13,7 @@ import pytest
 import stable_baselines3
 import toy_robots  # noqa: F401
 from gymnasium import spaces
+from stable_baselines3.common.vec_env import DummyVecEnv
 
 from actionscape import PPO, landscape, make_env
 from actionscape.control.env import ControlledEnv
@@ -155,6 +156,16 @@ def test_the_analyses_get_the_robot_as_it_was_changed(task):
     edited, analysed, untouched = ((one.reset(seed=0), play(one, 5))[1] for one in envs)
     np.testing.assert_array_equal(analysed, edited)
     assert not np.allclose(untouched, edited)
+
+
+def test_the_analyses_tell_environments_apart_by_their_edits():
+    envs = [make_env("Wheels-v0") for _ in range(2)]
+    model = stable_baselines3.PPO("MlpPolicy", DummyVecEnv([lambda env=env: env for env in envs]))
+    envs[0].model.opt.viscosity = envs[1].model.opt.viscosity = 1
+    assert np.isfinite(landscape(model, grid=3, samples=50, progress=False)["return"]).all()
+    envs[1].model.opt.viscosity = 2
+    with pytest.raises(InputError, match="differ"):
+        landscape(model, grid=3, samples=50, progress=False)
 
 
 @pytest.mark.parametrize("task", ["pendulum", "Pendulum-v1"])

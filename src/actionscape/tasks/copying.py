@@ -4,6 +4,7 @@ import copy
 import copyreg
 import io
 import pickle
+import zlib
 from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import Any
@@ -46,6 +47,11 @@ class Edits:
     def of(cls, env: gymnasium.Env, attributes: dict[str, Any]) -> "Edits":
         engine = find_engine(env)
         return cls(copy.copy(engine.model) if engine else None, dict(attributes))
+
+    def __repr__(self) -> str:
+        """Equal for equal edits, since that is how setups are compared."""
+        numbers = [_numbers(self.model), _numbers(self.model.opt)] if self.model else []
+        return f"Edits({zlib.crc32(pickle.dumps(numbers))}, {self.attributes})"
 
     def __call__(self, env: gymnasium.Env) -> None:
         for name, value in self.attributes.items():
@@ -107,8 +113,8 @@ class _Pickler(pickle.Pickler):
         if isinstance(obj, EzPickle) and not (engine and engine.is_dm_control):
             # It would be built anew. Shimmy's is too, but around a copy of all the state.
             return _with_attributes(obj, vars(obj))
-        if isinstance(obj, EnvSpec) and isinstance(obj.entry_point, FunctionType) and _is_local(obj.entry_point):
-            # Such as Shimmy's, which `pickle` cannot name.
+        if isinstance(obj, EnvSpec) and callable(obj.entry_point):
+            # `pickle` cannot name a lambda, nor Shimmy's local function.
             return _with_entry_point, (replace(obj, entry_point=None),)
         if type(obj).__name__ == "MujocoRenderer":
             # It opens a window or a context again when it needs one.
