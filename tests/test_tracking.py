@@ -11,6 +11,8 @@ from studies import REPOSITORY, Study, computed
 from actionscape.errors import InputError
 from actionscape.store import hdf5
 from actionscape.study.inspection import inspect_condition
+from actionscape.study.layers import layered_config
+from actionscape.study.plan import Plan
 from actionscape.study.provenance import differing
 
 ARM = """
@@ -133,3 +135,22 @@ def test_an_accented_label_works_under_an_ascii_locale():
     study.environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     study.run("train")
     assert "Pendel-ä" in (study.results / "logs/runs/Pendel-ä/torque/seed0.log").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"task": "own.py:Scaled-v0", "modes": ["native"]}, "NormalizeObservation learns statistics"),
+        ({"task": "pendulum", "modes": ["imported"]}, "a gain cannot be named saturation"),
+        ({"task": "reacher", "modes": ["far"]}, "centre"),
+    ],
+)
+def test_what_only_a_trial_can_show_is_refused_before_any_job(entry, cause):
+    Path("laws.py").write_text("def law(target_position, position, velocity, saturation): return position")
+    Path("own.py").write_text(
+        "import gymnasium as gym\nfrom laws import law\n"
+        "gym.register('Scaled-v0', lambda: gym.wrappers.NormalizeObservation(gym.make('Pendulum-v1')))"
+    )
+    variants = {"imported": {"mode": "own.py:law"}, "far": {"mode": "position", "centre": [0, 9]}}
+    with pytest.raises(InputError, match=cause):
+        Plan(layered_config(REPOSITORY / "config.yaml", {"compare": [entry], "variants": variants})).check()

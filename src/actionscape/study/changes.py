@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from actionscape.store.files import Header, digest_of
-from actionscape.study.provenance import differing, read_now
+from actionscape.study.provenance import changed_meaning, differing, read_now
 from actionscape.study.results import Result
 
 #: Beyond these, our own files are counted and not named: it is an upgrade.
@@ -54,6 +54,9 @@ def marks(results: Iterable[Result]) -> tuple[dict[str, dict[str, Any]], list[st
         if result.found:
             usable[result] = result.found[1].fingerprint
         elif stored and _has_settings(stored, result) and stored.source == usable.get(result.parent):
+            if stored.format_version == 1 and (difference := changed_meaning(result.settings, result.stage)):
+                refusals[f"{result.where} cannot be kept: {difference}"] = None
+                continue
             usable[result] = stored.fingerprint
             basis = {"digest": result.digest, "code": result.code, "read_later": read_now(stored.bases()[-1])}
             accepted[result.path] = {"changes": reasons(result), **basis}

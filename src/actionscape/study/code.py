@@ -41,7 +41,8 @@ def library_code(module: str) -> dict[str, str]:
 
 @cache
 def versions(*packages: str) -> dict[str, str]:
-    return {name: metadata.version(name) for name in packages}
+    """Without the build, as in 2.13.0+cpu, which differs between a laptop and a cluster."""
+    return {name: metadata.version(name).partition("+")[0] for name in packages}
 
 
 def file_digest(path: str | Path) -> str:

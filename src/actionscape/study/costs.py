@@ -87,7 +87,7 @@ def memory_mb(stage: str, settings: dict[str, Any], sizes: Sizes | None, attempt
         # A gradient for each chunk of the reference, in double precision, and a copy of them all.
         chunks = min(max(budget["samples"] // 100_000, 16 if budget["samples"] < 150_000 else 32), 128)
         held = min(budget["samples"], 150_000) + 1.2 * budget["minibatches"] * budget["batch_size"] + 32 * _EPISODE
-        grows = (40 + stored + 6 * chunks + 2 * budget["lines"]) * network + 2 * held * sample + 8 * model
+        grows = (20 + stored + 4 * chunks + 2 * budget["lines"]) * network + 2 * held * sample + 8 * model
     return attempt * math.ceil(_LIBRARIES_MB[stage] + 1.25 * grows / 1e6)
 
 

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import multiprocessing
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from importlib import metadata
@@ -17,10 +17,12 @@ from gymnasium import spaces
 
 from actionscape.catalog import TASKS
 from actionscape.control.env import Setup
-from actionscape.control.factory import trial_controller
+from actionscape.control.factory import format_1_difference, gain_names, trial_controller
 from actionscape.errors import InputError, explained, installed_package
+from actionscape.learning.gym_wrappers import refuse_moving_statistics
 from actionscape.store.files import digest_of
-from actionscape.study.code import file_digest, imported_names
+from actionscape.study.code import file_digest, imported_names, versions
+from actionscape.study.own_laws import refuse_reserved_gains
 from actionscape.study.tracing import short_path, tracing
 from actionscape.tasks.engine import find_engine
 from actionscape.tasks.entropy import fixed_entropy
@@ -44,27 +46,42 @@ class Inspection(NamedTuple):
 
 def inspect_condition(settings: dict[str, Any]) -> Inspection:
     """Takes one step. Raises an `InputError` with the cause if that fails."""
-    first = _in_a_new_process(settings)
+    first = _in_a_new_process(_try, settings)
     # From now on it may read what it has written, as a cache.
-    return _in_a_new_process(settings) if first.wrote_files else first
+    return _in_a_new_process(_try, settings) if first.wrote_files else first
 
 
-def _in_a_new_process(settings: dict[str, Any]) -> Inspection:
+def changed_meaning(settings: dict[str, Any], stage: str) -> str | None:
+    """Why a result of format 1 with these settings is not what today's code would make, if so."""
+    return _in_a_new_process(_compare_with_format_1, settings, stage)
+
+
+def _in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
     """A module is imported once in a process, so each trial needs its own to show all that it uses."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         try:
-            return pool.submit(_try, settings).result()
+            return pool.submit(function, *arguments).result()
         except BrokenExecutor:
             raise InputError("a trial step crashed Python") from None
 
 
+def _setup(settings: dict[str, Any]) -> Setup:
+    return Setup.from_settings(settings, settings["gains"].get("values", {}))
+
+
+def _compare_with_format_1(settings: dict[str, Any], stage: str) -> str | None:
+    return format_1_difference(_setup(settings), with_behaviour=stage == "gradients")
+
+
 def _try(settings: dict[str, Any]) -> Inspection:
-    setup = Setup.from_settings(settings, settings["gains"].get("values", {}))
-    task, mode = settings["task"], settings["control"]["mode"]
+    setup, task, mode = _setup(settings), settings["task"], settings["control"]["mode"]
     with fixed_entropy(), tracing() as trace:
         try:
             controller = trial_controller(setup)
             env = None if task["name"] in TASKS else controller.simulator.envs[0]  # type: ignore[attr-defined]
+            if env:
+                refuse_moving_statistics(env)
+            refuse_reserved_gains(gain_names(setup.control), mode)
             engine = find_engine(env) if env else None
             model = {"the MuJoCo model": _model_digest(engine.model)} if engine else {}
             controller.simulator.reset(0)
@@ -125,8 +142,7 @@ def _packages_imported_by(path: Path) -> Iterator[str]:
 
 def _versions(packages: set[str]) -> dict[str, str]:
     providers = metadata.packages_distributions() if packages else {}
-    # Without the build, as in 2.13.0+cpu, which differs between a laptop and a cluster.
-    return {name: metadata.version(name).partition("+")[0] for top in packages for name in providers.get(top, [])}
+    return versions(*(name for top in packages for name in providers.get(top, [])))
 
 
 def _model_digest(model: Any) -> str:

@@ -1,7 +1,7 @@
 """What a config must know of a user's control law, read from its source: planning imports no law."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,16 @@ def has_a_centre(mode: str) -> bool:
 def check_gain_names(mode: str, written: Mapping[str, Any]) -> None:
     """`written` is the variant's own section `gains`. Gains share it, and their stored file, with other keys."""
     gives_numbers = bool(written.keys() - Gains.model_fields.keys())
-    for name in (*_arguments(mode)[3:], *(written.keys() - Gains.model_fields.keys())):
-        if name in (*ASSESSMENT, "header"):
-            raise InputError(f"a gain cannot be named {name}, as the gains' file has such a key; rename it in {mode}")
+    names = (*_arguments(mode)[3:], *(written.keys() - Gains.model_fields.keys()))
+    refuse_reserved_gains(names, mode)
+    for name in names:
         if name in Gains.model_fields and (gives_numbers or name in written):
             raise InputError(f"gains.{name} is a setting of all gains, so rename the gain {name} in {mode}")
+
+
+def refuse_reserved_gains(names: Iterable[str], mode: str) -> None:
+    for name in sorted({*ASSESSMENT, "header"}.intersection(names)):
+        raise InputError(f"a gain cannot be named {name}, as the gains' file has such a key; rename it in {mode}")
 
 
 def _arguments(mode: str) -> list[str]:

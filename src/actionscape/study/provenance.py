@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from actionscape.study.inspection import Inspection
 
 _SIMULATORS = ("mujoco", "dm_control", "gymnasium")
+_LEARNERS = ("stable-baselines3", "torch")
 _FILES = sorted(path for path in (LIBRARY / "actionscape").rglob("*") if path.suffix in (".py", ".html"))
 #: Far cheaper than digests, which need the code parsed.
 _INSTALLATION = [
     hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest(),
-    versions(*_SIMULATORS, "stable-baselines3"),
+    versions(*_SIMULATORS, *_LEARNERS),
 ]
 
 
@@ -30,7 +31,7 @@ def code_of(stage: str, settings: dict[str, Any]) -> dict[str, str]:
     if stage == "gains":
         return settings["gains"] and library_code("jobs.gains") | _task_code(settings)
     if stage == "runs":
-        return library_code("jobs.training") | versions("stable-baselines3") | _task_code(settings)
+        return library_code("jobs.training") | versions(*_LEARNERS) | _task_code(settings)
     if (own := inspection(settings)) and own.obstacle_to_analyses:
         raise InputError(f"the analyses cannot honour {own.obstacle_to_analyses}; set analyses: []")
     return library_code(f"jobs.{stage}") | _task_code(settings)
@@ -71,9 +72,12 @@ def differing(first: dict[str, Any], second: dict[str, Any]) -> list[str]:
 
 def inspection(settings: dict[str, Any]) -> "Inspection | None":
     """None for a built-in task under a built-in mode."""
-    if not _is_users_own(settings):
-        return None
-    return _inspected_once(json.dumps({key: settings[key] for key in ("task", "control", "gains")}))
+    return _asked_once("inspect_condition", _condition(settings)) if _is_users_own(settings) else None
+
+
+def changed_meaning(settings: dict[str, Any], stage: str) -> str | None:
+    """Why a result of format 1 cannot be kept, if so."""
+    return _asked_once("changed_meaning", _condition(settings), stage) if _is_users_own(settings) else None
 
 
 _file_digest_once = cache(file_digest)
@@ -86,7 +90,10 @@ def _drawing_code(module: str) -> dict[str, str]:
 
 
 def _is_users_own(settings: dict[str, Any]) -> bool:
-    return settings["task"]["name"] not in TASKS or settings["control"]["mode"] not in MODES
+    control = settings["control"]
+    # Only the model can tell whether a centre lies within the joints' ranges.
+    has_own_centre = isinstance(control.get("centre"), list)
+    return settings["task"]["name"] not in TASKS or control["mode"] not in MODES or has_own_centre
 
 
 def _task_code(settings: dict[str, Any]) -> dict[str, str]:
@@ -95,8 +102,13 @@ def _task_code(settings: dict[str, Any]) -> dict[str, str]:
     return code | versions(*_SIMULATORS) | (own.code if own else {})
 
 
-@cache
-def _inspected_once(settings: str) -> "Inspection":
-    from actionscape.study.inspection import inspect_condition
+def _condition(settings: dict[str, Any]) -> str:
+    return json.dumps({key: settings[key] for key in ("task", "control", "gains")})
 
-    return inspect_condition(json.loads(settings))
+
+@cache
+def _asked_once(question: str, condition: str, *arguments: str) -> Any:
+    # Imported late, because it loads the simulators.
+    from actionscape.study import inspection
+
+    return getattr(inspection, question)(json.loads(condition), *arguments)
