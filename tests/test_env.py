@@ -186,7 +186,9 @@ for task in ("finger-spin", "Hopper-v5"):
 import mujoco
 print(os.getenv("MUJOCO_GL"), hasattr(mujoco, "GLContext"))
 """
-    assert python(script).stdout.split() == ["None", "True"]
+    done = python(script)
+    assert done.stdout.split() == ["None", "True"]
+    assert "GLFW" not in done.stderr
 
 
 def test_frames_are_those_of_the_upstream_environment():

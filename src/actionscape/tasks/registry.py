@@ -109,7 +109,10 @@ def _registered(name: str) -> str:
         module, name = name.rsplit(":", 1)
         import_user_module(module)
     if name not in gymnasium.registry:
-        import shimmy  # noqa: F401 (registers dm_control's tasks)
+        with warnings.catch_warnings():
+            # It looks for a display at once. Whoever draws without one is told then.
+            warnings.filterwarnings("ignore", module="glfw")
+            import shimmy  # noqa: F401 (registers dm_control's tasks)
 
         short = {key.removeprefix("dm_control/").removesuffix("-v0"): key for key in gymnasium.registry if "/" in key}
         if name not in gymnasium.registry and name not in short:
