@@ -15,6 +15,8 @@ from actionscape.errors import explained
 @contextmanager
 def logged(path: str) -> Iterator[None]:
     """If the job fails, the traceback goes to the log, and the cause alone to the terminal."""
+    # No job renders, and MuJoCo looks for a display as soon as it is imported.
+    os.environ.setdefault("MUJOCO_GL", "disable")
     terminal = os.dup(2)
     # By descriptor, which also catches what MuJoCo prints.
     with Path(path).open("w") as log:
