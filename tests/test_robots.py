@@ -214,6 +214,8 @@ def test_a_servos_effort_is_that_of_its_torque_or_unknown():
         shares.append(np.abs(data.qfrc_actuator) / 4)
     found = behaviour_of(make_env("Wheels-v0", "native", actuators=actuators), target)
     assert found == pytest.approx((np.mean(np.square(shares)), np.mean(np.equal(shares, 1))), abs=0.011)
+    of_format_1 = ControlledEnv(stored(mode="native", format_version=1, actuators=actuators))
+    assert behaviour_of(of_format_1, target) == pytest.approx(found)
     assert np.isnan(behaviour_of(make_env("Wheels-v0", "native", actuators=SERVOS.format("")), target)).all()
 
 

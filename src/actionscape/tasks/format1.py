@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy as copied
+from functools import cache
 from typing import Any
 
 import gymnasium
@@ -12,6 +13,7 @@ from actionscape.errors import InputError
 from actionscape.tasks.actions import action_maker, from_zero
 from actionscape.tasks.engine import find_engine
 from actionscape.tasks.robot import Robot, Wiring
+from actionscape.tasks.survey import survey
 from actionscape.tasks.upstream import Upstream
 
 
@@ -25,14 +27,16 @@ def assumed_robot(env: gymnasium.Env) -> Robot:
 
 
 class Format1Upstream(Upstream):
-    def __init__(self, make: Callable[[], gymnasium.Env], copies: int, survey: Callable[[], Robot]) -> None:
-        super().__init__(make, copies, survey)
+    def __init__(self, make: Callable[[], gymnasium.Env], copies: int, assumed: Callable[[], Robot]) -> None:
+        super().__init__(make, copies, assumed)
+        self._make = make
         # Choices were passed on from 0, whatever the space's start.
         self.action_space = self.upstream.action_space
         self._as_action = action_maker(from_zero(self.action_space))
 
     def pass_actions(self) -> None:
-        """Nothing was refused."""
+        """Nothing was refused. No action depends on the joints here, so the analyses may know their true torques."""
+        self._survey = cache(lambda: survey(self._make()))
 
     def _follow(self, copy: int) -> None:
         """A model compiled at a reset went unnoticed."""
