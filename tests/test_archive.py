@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import signal
+import subprocess
+import time
 
 import pandas as pd
 import pytest
@@ -97,9 +100,32 @@ def test_a_failed_rerun_leaves_the_old_result(paid):
     paid.environment["PAY"] = "nan"
     assert paid.change(training={"steps": 1024}).attempt("train").returncode != 0
     assert_same_arrays(paid.arrays(), before)
-    # A kill gives no chance to put it back.
-    (paid.results / "runs/Paid-v0/native/seed0.h5").unlink()
-    assert paid.change(training={"steps": 2048}).pending("train") == {"restored/runs/Paid-v0/native/seed0"}
+
+
+def test_a_killed_rerun_leaves_the_old_result_to_keep_and_prune_spares_it(paid):
+    paid.run("train")
+    before, task = paid.arrays(), paid.folder / "paid.py"
+    task.write_text(UNTRACKED + "EDIT = 1")
+    paid.change(training={"steps": 10**9})
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": paid.environment}
+    with subprocess.Popen(paid.command("train"), cwd=paid.folder, start_new_session=True, **quiet) as process:
+        while process.poll() is None and (paid.results / "runs/Paid-v0/native/seed0.h5").exists():
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGKILL)
+    paid.change(training={"steps": 2048}).run("--unlock")
+    assert paid.causes("prune") == ["paid.py changed. Outdated: 1 in runs/", "prune deletes in all: 0, 0.00 MB"]
+    paid.run("keep")
+    assert_same_arrays(paid.arrays(), before)
+
+
+def test_after_deleting_an_own_tasks_results_nothing_older_comes_back(paid):
+    assert final_return(paid) > 0
+    paid.change(training={"steps": 1024}).run("train")
+    shutil.rmtree(paid.results)
+    assert "runs/Paid-v0/native/seed0" in paid.change(name="other").pending("train")
+    paid.environment["PAY"] = "-1"
+    paid.change(name="tiny").run("train")
+    assert final_return(paid.change(training={"steps": 2048})) < 0
 
 
 def test_tables_follow_results_that_are_deleted_copied_in_or_forced(paid, tmp_path):

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import gymnasium
 import h5py
 import pytest
 from studies import REPOSITORY, Study, computed
@@ -87,10 +88,19 @@ def test_each_file_that_a_task_uses_counts_and_no_other():
     assert differing(before, code(table="table.h5")) == sorted([*used, "robots/data/goals.h5", "table.h5"])
 
 
+def with_include(site):
+    hopper = Path(gymnasium.__file__).parent / "envs/mujoco/assets/hopper.xml"
+    Path("site.xml").write_text(f'<mujoco><worldbody><site name="{site}"/></worldbody></mujoco>')
+    Path("main.xml").write_text(hopper.read_text().replace("</mujoco>", '<include file="site.xml"/></mujoco>'))
+    return Path("main.xml").absolute()
+
+
 def test_names_in_the_model_count():
     before, model = code(), Path("robots/arm.xml")
     model.write_text(model.read_text().replace('"hand"', '"foot"'))
-    assert differing(before, code()) == ["the MuJoCo model"]
+    assert differing(before, code()) == ["robots/arm.xml", "the MuJoCo model"]
+    before = code("Hopper-v5", xml_file=str(with_include("hand")))
+    assert differing(before, code("Hopper-v5", xml_file=str(with_include("foot")))) == ["the MuJoCo model"]
 
 
 def test_a_file_outside_the_study_counts_by_its_content_and_not_its_folder(tmp_path_factory):
@@ -154,3 +164,39 @@ def test_what_only_a_trial_can_show_is_refused_before_any_job(entry, cause):
     variants = {"imported": {"mode": "own.py:law"}, "far": {"mode": "position", "centre": [0, 9]}}
     with pytest.raises(InputError, match=cause):
         Plan(layered_config(REPOSITORY / "config.yaml", {"compare": [entry], "variants": variants})).check()
+
+
+@pytest.mark.parametrize(
+    ("reading", "changed"),
+    [
+        ("list(ThreadPoolExecutor(2).map(io.FileIO, ['bonus.txt']))", ["bonus.txt"]),
+        ("h5py.File(glob.glob('robots/*/*')[0])", ["robots/data/*.h5", "robots/data/goals.h5", "robots/data/more.h5"]),
+        ("h5py.File('%s.%s' % ('table', 'h5'))", ["table.h5"]),
+        ("open(sorted(glob.glob('*.txt'))[0])", ["*.txt"]),
+        ("open('link')", ["link"]),
+    ],
+)
+def test_other_ways_to_read_a_file_count(reading, changed):
+    imports = "import glob, gymnasium, h5py, io\nfrom concurrent.futures import ThreadPoolExecutor"
+    Path("reader.py").write_text(f"{imports}\n{reading}")
+    Path("link").symlink_to("late.txt")
+    before = code("reader.py:CartPole-v1")
+    for name in ("bonus.txt", "more.txt"):
+        Path(name).write_text("2")
+    for name in ("robots/data/goals.h5", "robots/data/more.h5", "table.h5"):
+        write_goal(name, 2)
+    Path("link").unlink()
+    Path("link").symlink_to("more.txt")
+    assert differing(before, code("reader.py:CartPole-v1")) == changed
+
+
+def test_a_copied_project_checks_its_own_files(tmp_path):
+    study = Study(tmp_path / "first/study").change(compare=[{"task": TASK, "modes": ["native"]}])
+    for name in ("rooted.py", "at_import.txt", "bonus.txt", "robots"):
+        shutil.move(name, study.folder)
+    shutil.move("late.txt", "first")
+    (study.folder / "robots/arm.py").write_text(ARM.replace('"late.txt"', '"../late.txt"'))
+    study.run("train")
+    shutil.copytree("first", "second")
+    Path("second/late.txt").write_text("2")
+    assert Study("second/study", study.config).causes("train") == ["../late.txt changed. Outdated: 1 in runs/"]

@@ -2,13 +2,14 @@
 
 import logging
 import sys
+import time
 from functools import cache
 from pathlib import Path
 
 from snakemake.logging import logger
 
 from actionscape.jobs import pruning
-from actionscape.store import archive, headers
+from actionscape.store import archive, headers, receipts
 from actionscape.study import changes
 from actionscape.study.displays import remove_stale
 
@@ -22,6 +23,7 @@ RULES = {
     "report": "write_report",
 }
 ARCHIVED = [r for r in plan.results.values() if workflow.is_main_process and r.found and not r.is_in_place]
+START = time.time()
 #: By output, what to tell the user in place of "Forced execution".
 EXPLANATIONS = {}
 
@@ -42,7 +44,9 @@ def prepare():
         display.is_demanded = not demanded.isdisjoint([RULES[kind], *display.paths])
     if workflow.is_main_process:
         tell(changes.summary(plan.results.values()))
-        for result in [] if workflow.dryrun else plan.results.values():
+    if workflow.is_main_process and not workflow.dryrun:
+        receipts.settle_deletions(Path(ROOT).parent)
+        for result in plan.results.values():
             result.safeguard()
 
 
@@ -71,6 +75,8 @@ def made_from(result, *sources):
     prepare()
     if result.stored and not result.is_current:
         rerun([result.path], changes.reasons(result))
+        if workflow.is_main_process and not workflow.dryrun:
+            result.announce_rerun()
     return inputs_of(result, [source.path for source in sources if source])
 
 
@@ -125,8 +131,7 @@ def entries_to_prune():
 def settle():
     """After the last job: a result whose rerun failed comes back, and no figure outlives its numbers."""
     for result in plan.results.values():
-        if result.stored and not result.place.path.exists() and (entry := result.place.entry(result.stored)).exists():
-            result.place.restore(entry)
+        result.settle(START)
     if removed := remove_stale(ROOT, displays):
         tell([f"removed what the config has dropped, or what showed other results: {', '.join(removed)}"])
     headers.remember(HEADERS)

@@ -40,9 +40,9 @@ if ARCHIVED:
             "../../envs/actionscape.yaml"
         params:
             python=sys.executable,
-            receipt=lambda w: planned(f"{ROOT}/{w.result}").receipt or [],
+            task=lambda w: planned(f"{ROOT}/{w.result}").own_task or [],
         shell:
-            "{params.python:q} -m actionscape.jobs.restoring {input:q} {output:q} {params.receipt} >{log:q} 2>&1"
+            "{params.python:q} -m actionscape.jobs.restoring {input:q} {output:q} {params.task:q} >{log:q} 2>&1"
 
     ruleorder: restore_result > find_gains > train_agent > map_landscape > measure_gradients
 

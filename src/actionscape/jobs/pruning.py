@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from actionscape.store import archive
+from actionscape.store import archive, receipts
 
 
 def unused(folder: Path, wanted: Iterable[Path]) -> list[Path]:
-    wanted = set(wanted)
+    wanted = {*wanted, *receipts.all_displaced(folder)}
     return [entry for entry in archive.entries(folder) if archive.is_spare(entry) and entry not in wanted]
 
 

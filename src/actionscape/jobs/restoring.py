@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 
 from actionscape.store.archive import Place
+from actionscape.store.receipts import note_held
 
 if __name__ == "__main__":
-    source, path, *receipt = sys.argv[1:]
+    source, path, *own_task = sys.argv[1:]
     Place(path).restore(Path(source))
-    Place(path).sign(next(iter(receipt), None))
+    note_held(Place(path), next(iter(own_task), None))
     print(f"Taken from {source}.")

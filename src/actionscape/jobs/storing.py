@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import Any
 
+from actionscape.store import receipts
 from actionscape.store.archive import Place
 from actionscape.store.files import Header, Made, format_of
 from actionscape.study.code import file_digest
@@ -16,9 +17,10 @@ def make_result(job: dict[str, Any], output: str, compute: Callable[[], Made], p
     check_code(job["code"])
     source = check_source(*job["source"]).fingerprint if job["source"] else ""
     place, own = Place(job["path"]), job["own"]
-    is_part = "part" in job
+    is_part, own_task = "part" in job, job["settings"]["task"]["name"] if own else None
     # What it is made from may have come out as it did before.
-    for path, header in place.alternatives(job["settings"]) if job["may_reuse"] and not is_part else ():
+    since = receipts.distrusted_until(place.folder, own_task) if own_task else 0.0
+    for path, header in place.alternatives(job["settings"], since) if job["may_reuse"] and not is_part else ():
         if stands_for(header, job["digest"]) and header.source == source:
             print(f"Taken from {path}.")
             place.restore(path)
@@ -37,7 +39,7 @@ def make_result(job: dict[str, Any], output: str, compute: Callable[[], Made], p
         if is_part:
             return
         place.archive(format_of(output).read_header(output), is_new=True)
-    place.sign(job["digest"] if own else None)
+    receipts.note_held(place, own_task)
 
 
 def _read_later(trace: Trace, own: dict[str, Any]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from actionscape.errors import InputError
-from actionscape.store.files import Header, digest_of, replacing, write_atomically
+from actionscape.store.files import Header, digest_of, replacing
 from actionscape.store.headers import checked_header
 
 ARCHIVE = ".archive"
@@ -24,10 +24,6 @@ class Place:
         depth = 3 if self.path.suffix == ".yaml" else 4
         self.folder = self.path.parents[depth]
         self._study, self._stage, *self._rest = self.path.parts[-depth - 1 :]
-        # Its digest, for as long as the study holds a current result here.
-        self._receipt = Path(self.folder, ARCHIVE, "receipts", self._study, self._stage, *self._rest).with_suffix(
-            ".txt"
-        )
 
     def entry(self, header: Header) -> Path:
         # One digest can have several outcomes: on another CPU, or from a task that does not repeat.
@@ -40,12 +36,13 @@ class Place:
         if held is None or self.entry(held) != entry or (is_spare(entry) and filecmp.cmp(entry, self.path, False)):
             _link(self.path, entry)
 
-    def alternatives(self, settings: dict) -> Iterator[tuple[Path, Header]]:
+    def alternatives(self, settings: dict, since: float = 0.0) -> Iterator[tuple[Path, Header]]:
         """Whole results with these settings: those in the archive, the newest first, then other studies'."""
         entries = sorted(self._shelf(settings).glob("[!.]*"), key=lambda entry: -entry.stat().st_mtime)
         studies = sorted(study for study in self.folder.glob("[!.]*/") if study.name != self._study)
         for path in (*entries, *(study.joinpath(self._stage, *self._rest) for study in studies)):
-            if (header := intact_header(path)) and digest_of(header.settings) == digest_of(settings):
+            header = intact_header(path)
+            if header and digest_of(header.settings) == digest_of(settings) and path.stat().st_mtime > since:
                 yield path, header
 
     def restore(self, source: Path) -> None:
@@ -55,20 +52,6 @@ class Place:
         else:
             with replacing(self.path) as partial:
                 shutil.copyfile(source, partial)
-
-    def sign(self, digest: str | None) -> None:
-        """Note that the result with this digest is here; with None, that what is here may go."""
-        if digest is None:
-            self._receipt.unlink(missing_ok=True)
-        elif not self._has_receipt(digest):
-            write_atomically(self._receipt, digest.encode())
-
-    def was_emptied(self, digest: str) -> bool:
-        """Whether the user has taken this result away."""
-        return not self.path.exists() and self._has_receipt(digest)
-
-    def _has_receipt(self, digest: str) -> bool:
-        return self._receipt.exists() and self._receipt.read_bytes() == digest.encode()
 
     def _shelf(self, settings: dict) -> Path:
         return self.folder / ARCHIVE / "entries" / self._stage / digest_of(settings)

@@ -1,6 +1,7 @@
 """Why stored results are outdated, and which of them `keep` may accept."""
 
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -17,9 +18,10 @@ MOST_FILES = 5
 @cache
 def reasons(result: Result) -> list[str]:
     """Why the file in its place is not the planned result, or why the one that was there is made again."""
-    if result.was_deleted:
-        return ["results of your own task or law were deleted"]
-    if result.stored is None or result.is_in_place:
+    if result.stored is None:
+        is_doubted = not result.found and result.distrusted_until == math.inf
+        return [f"results of {result.own_task} were deleted, so none is taken from the archive"] if is_doubted else []
+    if result.is_in_place or result.found == (result.stored_at, result.stored):
         return []
     parent = result.parent
     found = _changed_settings(result.stored.settings, result.settings) or _changed_code(result, result.stored)
@@ -73,7 +75,13 @@ def _changed_settings(then: Any, now: Any, path: str = "") -> list[str]:
         return [line for key in keys for line in _changed_settings(then.get(key), now.get(key), f"{path}.{key}")]
     old, new = ("unset" if value is None else json.dumps(value, sort_keys=True) for value in (then, now))
     # As a config spells it.
-    name = path.removeprefix(".control").removeprefix(".task").replace(".values.", ".").lstrip(".")
+    name = (
+        path.replace(".task.name", "task")
+        .removeprefix(".control")
+        .removeprefix(".task")
+        .replace(".values.", ".")
+        .lstrip(".")
+    )
     return [] if old == new else [f"{name} changed from {old} to {new}"]
 
 

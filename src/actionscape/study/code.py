@@ -46,7 +46,10 @@ def versions(*packages: str) -> dict[str, str]:
 
 
 def file_digest(path: str | Path) -> str:
+    """For a pattern such as `clips/*.npy`, of the names that match."""
     path = Path(path)
+    if path.stem == "*":
+        return digest_of(sorted(match.name for match in path.parent.glob(path.name)))
     if not path.is_file():
         return "missing"
     with suppress(SyntaxError, ValueError):

@@ -75,7 +75,7 @@ def _compare_with_format_1(settings: dict[str, Any], stage: str) -> str | None:
 
 def _try(settings: dict[str, Any]) -> Inspection:
     setup, task, mode = _setup(settings), settings["task"], settings["control"]["mode"]
-    with fixed_entropy(), tracing() as trace:
+    with fixed_entropy(), tracing() as trace, trace.reading_arguments():
         try:
             controller = trial_controller(setup)
             env = None if task["name"] in TASKS else controller.simulator.envs[0]  # type: ignore[attr-defined]
