@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -254,3 +255,31 @@ def test_actions_fill_their_space_and_never_leave_it(space, ends):
         Strict.received.clear()
         use()
         assert (min(Strict.received), max(Strict.received)) == ends
+
+
+def test_the_analyses_get_edits_made_in_place_and_deep_inside():
+    def centre(model, env):
+        return landscape(model, env, grid=3, samples=100, progress=False)["return"][1, 1]
+
+    def lean(env):
+        env.unwrapped.init_qpos[2] = 0.15
+        return env
+
+    def slow(env):
+        env.unwrapped.task._move_speed = 0
+        return env
+
+    for task, edit in (("Hopper-v5", lean), ("walker-run", slow)):
+        make = partial(make_env, task, "native", max_episode_steps=20)
+        model = stable_baselines3.PPO("MlpPolicy", make(), seed=0)
+        each_edited = centre(model, lambda: gymnasium.Wrapper(edit(make())))  # noqa: B023
+        assert centre(model, edit(make())) == pytest.approx(each_edited)
+        assert centre(model, make()) != pytest.approx(each_edited, rel=0.05)
+    with pytest.raises(AttributeError, match="task is fixed in the built-in task walker-walk"):
+        slow(make_env("walker-walk"))
+
+
+def test_a_generator_that_is_assigned_draws_the_starts():
+    ours, theirs = make_env("Hopper-v5"), gymnasium.make("Hopper-v5")
+    ours.unwrapped.np_random, theirs.unwrapped.np_random = np.random.default_rng(0), np.random.default_rng(0)
+    np.testing.assert_allclose(ours.reset()[0], theirs.reset()[0], rtol=1e-6)

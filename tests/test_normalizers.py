@@ -272,3 +272,9 @@ def test_gymnasiums_wrappers_are_honoured_once_frozen_and_missed_when_left_out()
         surface(model, lambda: TransformObservation(pendulum(), np.copy, env.observation_space))
     model.save("model.zip")
     np.testing.assert_allclose(surface(model, frozen)["return"], surface(PPO.load("model.zip"), by_formula)["return"])
+
+
+def test_a_saved_and_loaded_checkpoint_refuses_to_learn_normalised_twice():
+    (model := load_policy(HOPPER)).save("model.zip")
+    with pytest.raises(InputError, match="needs norm_obs=False"):
+        PPO.load("model.zip", VecNormalize(raw_copy(model))).learn(1)

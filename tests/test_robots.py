@@ -1,7 +1,5 @@
 """Joint control of environments that do not simply write their action to `ctrl`, against plain MuJoCo."""
 
-from types import SimpleNamespace
-
 import mujoco
 import numpy as np
 import pytest
@@ -9,11 +7,15 @@ import stable_baselines3
 from toy_robots import CHANCE, INERTIA, SUBSTEPS, TIMESTEP, xml
 
 from actionscape import gradient_quality, make_env
+from actionscape.analysis.behaviour import torque_use
+from actionscape.api import _prepare
 from actionscape.control.controller import Control
 from actionscape.control.env import ControlledEnv, Setup
 from actionscape.control.factory import format_1_difference, trial_controller
 from actionscape.control.tuning import Bench, assess_gains
 from actionscape.errors import InputError
+from actionscape.learning.sampling import Sampler
+from actionscape.store.files import Header
 
 GAINS = {"kp": 3.0, "kd": 0.4}
 LIMITS = np.array([2, 3])
@@ -49,7 +51,7 @@ def plain_pd(target, kp, kd, each_substep, substeps=SUBSTEPS, limits=(-LIMITS, L
 def stored(task="Wheels-v0", mode="torque", gains=None, control=None, format_version=2, **kwargs):
     settings = {"task": {"name": task, "kwargs": kwargs}, "control": {"mode": mode, **(control or {})}}
     gains = GAINS if gains is None and mode == "position" else gains or {}
-    return Setup.from_run(SimpleNamespace(settings=settings, details={"gains": gains}, format_version=format_version))
+    return Setup.from_run(Header(settings, "", details={"gains": gains}, format_version=format_version))
 
 
 #: Each is the same robot: its task, its arguments, and the torque for a unit of each entry of its action.
@@ -217,6 +219,43 @@ def test_a_servos_effort_is_that_of_its_torque_or_unknown():
     of_format_1 = ControlledEnv(stored(mode="native", format_version=1, actuators=actuators))
     assert behaviour_of(of_format_1, target) == pytest.approx(found)
     assert np.isnan(behaviour_of(make_env("Wheels-v0", "native", actuators=SERVOS.format("")), target)).all()
+
+
+@pytest.mark.usefixtures("small_buffer")
+@pytest.mark.parametrize("task", ["Wheels-v0", "finger-spin"])
+def test_effort_at_the_rate_of_the_physics_is_that_of_all_its_steps(task):
+    torques = []
+
+    def ringing(target_torque, position, velocity):
+        torques.append(len(torques) % substeps == 0)
+        return np.full_like(position, 9.0 * torques[-1])
+
+    # Full torque at each action's first step of the physics, and none at the others.
+    substeps = SUBSTEPS if task == "Wheels-v0" else 2
+    env = make_env(task, ringing, {}, rate="physics")
+    sampler = Sampler(env.setup, copies=1)
+    agent = _prepare(stable_baselines3.PPO("MlpPolicy", env), None, None)[1]
+    columns, low, high = sampler.simulator.torques()
+    episodes = sampler.collect(agent, 1, np.random.default_rng(0), columns)
+    assert torque_use(episodes.states, low, high, episodes.lengths)["effort"] == pytest.approx(1 / substeps)
+
+
+def test_the_physics_rate_never_bypasses_what_the_trial_did_not_meet():
+    def failing(action, env):
+        return action * (env.data.time < 0.9)
+
+    env = make_env("Wheels-v0", "position", GAINS, rate="physics", to_ctrl=failing)
+    with pytest.raises(InputError, match="did not turn the action into ctrl as in the trial"):
+        episode(env, [1, 1], 50)
+
+
+def test_the_rest_pose_lies_among_the_starts():
+    def centres(start, **parts):
+        return make_env("Wheels-v0", "position", GAINS, start=start, **parts).controller.action_range[:, 0]
+
+    np.testing.assert_allclose(centres(lambda env: env.np_random.uniform(-1, -0.2, 2)), -0.6, atol=0.2)
+    across_the_seam = centres(lambda env: [env.np_random.choice([-3.1, 3.1]), 0], joint='limited="false"')
+    assert np.cos(across_the_seam[0]) < -0.99
 
 
 KEY = '<keyframe><key qpos="1.2 -0.7"/></keyframe>'

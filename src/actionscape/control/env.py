@@ -42,7 +42,8 @@ class Setup:
     def from_run(cls, header: Any) -> "Setup":
         """That of a stored run, in which actions mean what they meant when it was trained."""
         setup = cls.from_settings(header.settings, header.details["gains"])
-        return replace(setup, task=replace(setup.task, format_1=header.format_version == 1))
+        # `keep` accepts only those that today's code drives alike.
+        return replace(setup, task=replace(setup.task, format_1=header.format_version == 1 and not header.kept))
 
 
 class ControlledEnv(gymnasium.Env):
@@ -117,6 +118,8 @@ class ControlledEnv(gymnasium.Env):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or "_assigned" not in vars(self):
             raise AttributeError(name)
+        if name == "task" and isinstance(self.simulator, BatchedSimulator):
+            raise AttributeError(self._fixed(name))
         if not self._shared:
             self.simulator.write_upstream()
         value = self.simulator.upstream.get_wrapper_attr(name)
@@ -125,14 +128,19 @@ class ControlledEnv(gymnasium.Env):
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name == "np_random":
+            self.simulator.upstream.np_random = value
         is_own = name in vars(self) or hasattr(type(self), name) or "_assigned" not in vars(self)
         if is_own or not hasattr(self, name):
             return super().__setattr__(name, value)
         if isinstance(self.simulator, BatchedSimulator) and name != "state":
-            upstream = TASKS[str(self._setup.task.name)].upstream
-            raise InputError(f"{name} is fixed in the built-in task {self._setup.task.name}; name {upstream} to set it")
+            raise InputError(self._fixed(name))
         self.simulator.upstream.set_wrapper_attr(name, value)
         self._assigned[name], self._shared = value, True
+
+    def _fixed(self, name: str) -> str:
+        task = str(self._setup.task.name)
+        return f"{name} is fixed in the built-in task {task}; name {TASKS[task].upstream} to set it"
 
     def __getstate__(self) -> tuple:
         """The controller and the simulator are full of views of each other's arrays, so a copy builds its own."""

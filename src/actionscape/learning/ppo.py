@@ -18,7 +18,7 @@ from actionscape.learning.obstacles import is_from_a_library, training_obstacle
 from actionscape.learning.policy import normalised
 from actionscape.learning.rollouts import Rollout
 from actionscape.learning.update import run_epoch
-from actionscape.learning.vec_wrappers import note_reward_scaling
+from actionscape.learning.vec_wrappers import note_reward_scaling, refuse_normalizing_twice
 
 _LOG = logging.getLogger(__name__)
 
@@ -37,6 +37,8 @@ class PPO(stable_baselines3.PPO):
 
     def _setup_learn(self, *args: Any, **kwargs: Any) -> tuple[int, BaseCallback]:
         self._obstacle: str | None = None
+        if normalize := self.get_vec_normalize_env():
+            refuse_normalizing_twice(self, normalize)
         if np.any(getattr(self.action_space, "start", 0)):
             _LOG.warning("SB3 numbers actions from 0, unlike %s; make_env shifts them.", self.action_space)
         return super()._setup_learn(*args, **kwargs)

@@ -97,8 +97,12 @@ class Sampler:
         simulator, model = self.simulator, bind(agent.network, agent.parameters)
         states = np.empty((simulator.horizon, episodes, len(columns)), np.float32)
 
+        # The last torque of a step is the weakest, so it cannot stand for those before it.
+        glimpse = simulator.glimpse = np.full_like(simulator.state, np.nan) if len(columns) else None
+
         def watch(step: int) -> None:
-            states[step] = simulator.state[:episodes, columns]
+            seen = simulator.state if glimpse is None or np.isnan(glimpse[0, 0]) else glimpse
+            states[step] = seen[:episodes, columns]
 
         rewards, observations, actions = self._run(
             agent, model.transposed[None], episodes, seed, keep=True, watch=watch if len(columns) else None

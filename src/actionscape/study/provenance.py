@@ -77,6 +77,8 @@ def inspection(settings: dict[str, Any]) -> "Inspection | None":
 
 def changed_meaning(settings: dict[str, Any], stage: str) -> str | None:
     """Why a result of format 1 cannot be kept, if so."""
+    if stage == "gradients" and settings["control"]["rate"] == "physics":
+        return "effort and saturation were those of each action's last step of the physics"
     return _asked_once("changed_meaning", _condition(settings), stage) if _is_users_own(settings) else None
 
 

@@ -5,6 +5,8 @@ import copyreg
 import io
 import pickle
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import Any
@@ -38,22 +40,33 @@ def pack(env: gymnasium.Env) -> Packed:
 
 @dataclass(frozen=True)
 class Edits:
-    """Gives another build of an environment the model and the assigned attributes of one that a user has changed."""
+    """Makes further copies of an environment that a user has changed.
+
+    One that cannot be pickled is built anew, and gets the model and the assigned attributes.
+    """
 
     model: mujoco.MjModel | None
     attributes: dict[str, Any]
+    whole: Packed | None
 
     @classmethod
     def of(cls, env: gymnasium.Env, attributes: dict[str, Any]) -> "Edits":
-        engine = find_engine(env)
-        return cls(copy.copy(engine.model) if engine else None, dict(attributes))
+        engine, whole = find_engine(env), None
+        with suppress(Exception):
+            whole = pack(env)
+        return cls(copy.copy(engine.model) if engine else None, dict(attributes), whole)
 
     def __repr__(self) -> str:
         """Equal for equal edits, since that is how setups are compared."""
         numbers = [_numbers(self.model), _numbers(self.model.opt)] if self.model else []
         return f"Edits({zlib.crc32(pickle.dumps(numbers))}, {self.attributes})"
 
-    def __call__(self, env: gymnasium.Env) -> None:
+    def __call__(self, build: Callable[[], gymnasium.Env]) -> gymnasium.Env:
+        if self.whole:
+            env = self.whole.unpack()
+            env.unwrapped.render_mode = None
+            return env
+        env = build()
         for name, value in self.attributes.items():
             env.set_wrapper_attr(name, copy.deepcopy(value))
         if self.model and (engine := find_engine(env)):
@@ -61,6 +74,7 @@ class Edits:
                 for name, values in _numbers(theirs).items():
                     if np.shape(values) == np.shape(now := getattr(ours, name)) and not np.array_equal(values, now):
                         setattr(ours, name, values)
+        return env
 
 
 def have_same_model(first: gymnasium.Env, second: gymnasium.Env) -> bool:

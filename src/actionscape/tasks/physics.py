@@ -70,6 +70,7 @@ class MujocoBatch(BatchedSimulator):
             for substep in range(self._robot.substeps):
                 if substep:
                     each_substep()
+                self._take_glimpse(slice(None), substep, self._robot.substeps)
                 self.batch.step(self._running, 1, self._stage)
         self._observe()
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -32,8 +33,8 @@ class Task:
     entropy: Callable[[], AbstractContextManager[Any]] = field(default=nullcontext, compare=False, repr=False)
     #: Whether to drive it as the first release did.
     format_1: bool = False
-    #: Applied to each copy once it is built.
-    edit: Callable[[gymnasium.Env], None] | None = None
+    #: Makes each copy as a user has changed the task, given a function that builds it as shipped.
+    edit: Callable[[Callable[[], gymnasium.Env]], gymnasium.Env] | None = None
     #: What `robot` found, once it has looked.
     _surveyed: list["Robot | str"] = field(default_factory=list, compare=False, repr=False)
 
@@ -74,10 +75,8 @@ class Task:
 
     def upstream(self) -> gymnasium.Env:
         """The environment as its authors ship it."""
-        env = self.name() if callable(self.name) else self._make(self.name)
-        if self.edit:
-            self.edit(env)
-        return env
+        build = self.name if callable(self.name) else partial(self._make, self.name)
+        return self.edit(build) if self.edit else build()
 
     def _make(self, name: str) -> gymnasium.Env:
         kwargs = dict(self.kwargs)

@@ -40,6 +40,8 @@ class Simulator(ABC):
     state: np.ndarray
     #: The upstream environment's action: a view of some columns of `state`.
     control: np.ndarray
+    #: If set, and a law runs at each step of the physics, gets `state` as it was at one of them, at each in turn.
+    glimpse: np.ndarray | None = None
 
     def __init__(self, copies: int, observation_space: spaces.Box, action_space: spaces.Space) -> None:
         self.copies = copies
@@ -113,6 +115,10 @@ class Simulator(ABC):
                 own[...] = value
             else:
                 setattr(self, name, value)
+
+    def _take_glimpse(self, copies: int | slice, substep: int, substeps: int) -> None:
+        if self.glimpse is not None and substep == self.elapsed % substeps:
+            self.glimpse[copies] = self.state[copies]
 
     def place(self, positions: np.ndarray) -> None:
         """Put the joints of every copy at rest at these positions."""

@@ -85,11 +85,21 @@ def _rest_pose(env: gymnasium.Env, model: mujoco.MjModel) -> np.ndarray:
         if now.nactuator != model.nactuator or not np.allclose(_ctrl_limits(now), _ctrl_limits(model)):
             raise InputError("its motors or their limits change from one episode to the next")
         starts.append(engine.data.qpos[now.jnt_qposadr[now.actuator_trnid[:, 0]]])
-    typical, spread = np.median(starts, axis=0), np.ptp(starts, axis=0)
+    ids = model.actuator_trnid[:, 0]
+    wraps = (model.jnt_type[ids] == mujoco.mjtJoint.mjJNT_HINGE.value) & ~model.jnt_limited[ids].astype(bool)
+    mean_angle = np.angle(np.exp(1j * np.array(starts)).mean(axis=0))
+
+    def unwrapped(positions: np.ndarray) -> np.ndarray:
+        """At the turn nearest to where episodes start."""
+        return positions - wraps * 2 * np.pi * np.round((positions - mean_angle) / (2 * np.pi))
+
+    low, typical, high = np.quantile(unwrapped(np.array(starts)), [0, 0.5, 1], axis=0)
     stated = [getattr(env.unwrapped, "init_qpos", ()), *model.key_qpos, model.qpos0]
     poses = [np.array(pose, float) for pose in stated if np.shape(pose) == (model.nq,)]
-    rest = min(poses, key=lambda pose: float(np.linalg.norm(pose[driven] - typical)))
-    rest[driven] = np.where(np.abs(rest[driven] - typical) <= spread, rest[driven], typical)
+    rest = min(poses, key=lambda pose: float(np.linalg.norm(unwrapped(pose[driven]) - typical)))
+    # A few starts fall short of the ends of their range.
+    is_among_starts = np.abs(unwrapped(rest[driven]) - (low + high) / 2) <= 0.65 * (high - low)
+    rest[driven] = np.where(is_among_starts, rest[driven], typical)
     return rest
 
 

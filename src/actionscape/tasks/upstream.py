@@ -18,6 +18,7 @@ from actionscape.tasks.physics import Rig
 from actionscape.tasks.robot import Robot
 from actionscape.tasks.simulator import Simulator, Torques, vector_space
 from actionscape.tasks.substeps import Interceptor
+from actionscape.tasks.survey import TOLERANCE
 
 #: The longest episode of an environment that states no time limit.
 LONGEST_EPISODE = 100_000
@@ -107,6 +108,7 @@ class Upstream(Simulator):
             raise InputError(obstacle)
         self._as_action = action_maker(self.upstream.action_space, robot.wiring.neutral)
         self._interceptors = [Interceptor(env) for env in self.envs]
+        self._slack = 10 * TOLERANCE * np.abs(robot.wiring.scale) * np.ptp(robot.wiring.bounds, axis=0)
         return joints
 
     def pass_actions(self) -> None:
@@ -165,6 +167,7 @@ class Upstream(Simulator):
     def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
         assert self._robot is not None
         data, wiring, control = self._engines[copy].data, self._robot.wiring, self.control[copy]
+        substeps = self._robot.substeps
 
         def before(substep: int) -> None:
             if substep:
@@ -172,6 +175,13 @@ class Upstream(Simulator):
                 law()
                 # Rounded as the first substep's action was.
                 data.ctrl[wiring.motor] = wiring.scale * control.astype(action.dtype)
+            elif (np.abs(data.ctrl[wiring.motor] - wiring.scale * control) > self._slack).any():
+                # No trial meets every state, and the later substeps would bypass what the environment does here.
+                raise InputError(
+                    "rate: physics cannot drive this task: here its step did not turn the action into ctrl as in "
+                    "the trial, as with a torque that depends on speed or time. Use rate: policy"
+                )
+            self._take_glimpse(copy, substep, substeps)
 
         return self._interceptors[copy].step(action, data, before)
 
