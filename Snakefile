@@ -7,7 +7,6 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/reruns.smk"
 include: "workflow/rules/gains.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/analyses.smk"

@@ -14,7 +14,7 @@ rule map_landscape:
         runtime=whole_runtime("landscapes"),
         mem_mb=lambda w, attempt: memory_of(result_of("landscapes", w), attempt),
     params:
-        job=lambda w: job_of(result_of("landscapes", w)),
+        job=lambda w: build.job(result_of("landscapes", w)),
     script:
         "../scripts/analyse_run.py"
 
@@ -32,7 +32,7 @@ rule measure_gradients:
         runtime=whole_runtime("gradients"),
         mem_mb=lambda w, attempt: memory_of(result_of("gradients", w), attempt),
     params:
-        job=lambda w: job_of(result_of("gradients", w)),
+        job=lambda w: build.job(result_of("gradients", w)),
     script:
         "../scripts/analyse_run.py"
 
@@ -52,6 +52,6 @@ rule analyse_part:
         runtime=lambda w, attempt: runtime_of(result_of(w.stage, w), attempt, int(w.parts)),
         mem_mb=lambda w, attempt: memory_of(result_of(w.stage, w), attempt),
     params:
-        job=lambda w: job_of(result_of(w.stage, w)) | {"part": [int(w.part), int(w.parts)]},
+        job=lambda w: build.job(result_of(w.stage, w)) | {"part": [int(w.part), int(w.parts)]},
     script:
         "../scripts/analyse_run.py"

@@ -4,18 +4,13 @@ import logging
 import os
 import re
 import sys
-from pathlib import Path
 
 from actionscape.errors import InputError
-from actionscape.store import headers
+from actionscape.pipeline.build import Build
 from actionscape.study import costs
 from actionscape.study.captions import CAPTIONS
 from actionscape.study.code import LIBRARY
-from actionscape.study.displays import plan_displays
 from actionscape.study.exhibits import PAPER_FIGURES
-from actionscape.study.layers import given_config, layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.reading import packed
 
 
 def refuse(cause):
@@ -26,19 +21,11 @@ def refuse(cause):
 logging.getLogger().addHandler(logging.NullHandler())
 
 try:
-    # Not Snakemake's `config`, in which text has been retyped. It hands these arguments on to cluster jobs.
-    workflow.config_settings.config_args = packed(workflow.config_settings.config_args)
-    given = given_config(workflow.overwrite_configfiles, workflow.config_settings.config_args)
-    plan = Plan(layered_config(Path(workflow.basedir, "config.yaml"), given))
-    if workflow.is_main_process:
-        headers.recall(HEADERS := Path(".snakemake/actionscape", f"{plan.study.name}.json"))
-        plan.check()
-        headers.remember(HEADERS)
+    build = Build(workflow, config, workflow.source_path("../../config.yaml"))
 except InputError as error:
     refuse(error)
 
-displays = plan_displays(plan)
-ROOT = plan.root
+plan, displays, ROOT = build.plan, build.displays, build.plan.root
 
 # Jobs in a conda environment must run the code that the digests were taken of. Snakemake passes an
 # installed package on by itself, but not a checkout.
@@ -88,7 +75,7 @@ def required_figure(name):
 
 def tuned_twin(wildcards):
     gains = gains_of(wildcards)
-    return made_from(gains, gains.twin)
+    return build.made_from(gains, gains.twin)
 
 
 def run_of(wildcards):
@@ -105,11 +92,17 @@ def part_paths(result):
     return [f"{part_folder(result)}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
 
 
+def run_for_part(wildcards):
+    result = result_of(wildcards.stage, wildcards)
+    build.check_part(result, f"{part_folder(result)}/{wildcards.digest}-{wildcards.part}-of-{wildcards.parts}.h5")
+    return result.parent.path
+
+
 def analysis_inputs(stage):
     def inputs(wildcards):
         result = result_of(stage, wildcards)
         return {
-            "run": made_from(result, result.parent)[0],
+            "run": build.made_from(result, result.parent)[0],
             "parts": [] if result.found and not result.is_forced else part_paths(result),
         }
 

@@ -1,6 +1,6 @@
 rule draw_figure:
     input:
-        lambda w: sources_of(display_of("figure", w.name)),
+        lambda w: build.drawn_from(display_of("figure", w.name)),
     output:
         f"{ROOT}/figures/{{name}}.pdf",
         report(
@@ -24,7 +24,7 @@ rule draw_figure:
 
 rule write_table:
     input:
-        lambda w: sources_of(display_of("table", w.name)),
+        lambda w: build.drawn_from(display_of("table", w.name)),
     output:
         report(f"{ROOT}/tables/{{name}}.csv", category="Tables", labels={"table": "{name}"}),
     log:
@@ -40,7 +40,7 @@ rule write_table:
 
 rule write_report:
     input:
-        lambda _: sources_of(displays["report", "report"]),
+        lambda _: build.drawn_from(displays["report", "report"]),
     output:
         f"{ROOT}/report.html",
     log:

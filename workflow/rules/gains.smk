@@ -9,6 +9,6 @@ rule find_gains:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        job=lambda w: job_of(gains_of(w)),
+        job=lambda w: build.job(gains_of(w)),
     script:
         "../scripts/find_gains.py"

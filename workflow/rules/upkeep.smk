@@ -6,7 +6,7 @@ rule keep:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        marks=lambda _: marks_to_keep(),
+        marks=lambda _: build.marks_to_keep,
     script:
         "../scripts/keep_results.py"
 
@@ -19,22 +19,22 @@ rule prune:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        entries=lambda _: entries_to_prune(),
+        entries=lambda _: build.entries_to_prune,
     script:
         "../scripts/prune_archive.py"
 
 
-if ARCHIVED:
+if build.archived:
 
     rule restore_result:
         input:
-            archived_file,
+            lambda w: build.restored_from(planned(f"{ROOT}/{w.result}")),
         output:
             f"{ROOT}/{{result}}",
         log:
             f"{ROOT}/logs/restored/{{result}}.log",
         wildcard_constraints:
-            result="|".join(re.escape(result.path.removeprefix(f"{ROOT}/")) for result in ARCHIVED),
+            result="|".join(re.escape(result.path.removeprefix(f"{ROOT}/")) for result in build.archived),
         localrule: True
         conda:
             "../../envs/actionscape.yaml"
@@ -45,11 +45,3 @@ if ARCHIVED:
             "{params.python:q} -m actionscape.jobs.restoring {input:q} {output:q} {params.task:q} >{log:q} 2>&1"
 
     ruleorder: restore_result > find_gains > train_agent > map_landscape > measure_gradients
-
-
-onsuccess:
-    settle()
-
-
-onerror:
-    settle()

@@ -1,5 +1,6 @@
 """Laying configs over one another, and saying briefly what is wrong with one."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -37,6 +38,22 @@ def given_config(paths: Sequence[str | Path], arguments: Iterable[str] = ()) -> 
         except ValueError as cause:
             raise InputError(f"{paths[-1]} needs a name, because its own cannot serve: {cause}") from None
     return given
+
+
+def module_config(parsed: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """The `config` of a Snakemake module, whose own name serves if it has none."""
+
+    def with_numbers(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: with_numbers(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(with_numbers, value))
+        # Snakemake's YAML leaves these as text, with or without quotes.
+        return (
+            Unquoted(value) if isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]+[eE][-+]?\d\d?", value) else value
+        )
+
+    return {"name": name, **with_numbers(parsed)}
 
 
 def layered_config(base_path: str | Path, overlay: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from actionscape.study.results import Result
 
 
 class Plan:
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], folder: str = "results") -> None:
         self.study, self.conditions = resolve(config)
-        self.root = f"results/{self.study.name}"
+        self.root = f"{folder}/{self.study.name}"
         #: By path, each after the one that it is made from.
         self.results: dict[str, Result] = {}
         #: For each condition, by task and label, its results by stage.
