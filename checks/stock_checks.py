@@ -1,6 +1,6 @@
 """Measures the gradient cosines again, without our sampler, kernels or batched physics.
 
-python -m benchmarks.stock_checks results/study
+python -m checks.stock_checks results/study
 """
 
 import sys

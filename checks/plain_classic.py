@@ -1,6 +1,6 @@
 """Judges the second paper's claims on learners in torch and Gymnasium alone.
 
-python -m benchmarks.plain_classic
+python -m checks.plain_classic
 """
 
 from concurrent.futures import ProcessPoolExecutor

@@ -1,6 +1,6 @@
 """One unit of each analysis at the paper's exact budget, beside the same agent's result in a finished study.
 
-python -m benchmarks.paper_units results/study
+python -m checks.paper_units results/study
 """
 
 import sys

@@ -1,0 +1,1 @@
+"""Independent checks of the reproduction. docs/reproduction.md has their commands."""
