@@ -12,14 +12,17 @@ import platformdirs
 from llvmlite import binding
 
 _NUMBA: Any = numba.config
-CPU_FEATURES = binding.get_host_cpu_features()
+#: Of the CPU that Numba compiles for, such as `+avx2`.
+CPU_FEATURES = (
+    binding.get_host_cpu_features().flatten() if _NUMBA.CPU_FEATURES is None else _NUMBA.CPU_FEATURES
+).split(",")
 
 
 def _cache_folder() -> Path:
     # Numba notices an edit only to the file of the function that it cached, not to a callee's. The CPU is
     # part of the name because unlike nodes that share a folder race for the same file names.
     package = Path(__file__).parent
-    key = hashlib.sha256((binding.get_host_cpu_name() + CPU_FEATURES.flatten()).encode())
+    key = hashlib.sha256(" ".join([_NUMBA.CPU_NAME or binding.get_host_cpu_name(), *CPU_FEATURES]).encode())
     for source in sorted(package.rglob("*.py")):
         text = source.read_bytes()
         if b"actionscape.compiled" in text:

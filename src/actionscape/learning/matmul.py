@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from actionscape.compiled import CPU_FEATURES, inner
 
 #: Floats in a register, and registers across a tile. Four rows of them fill half of the CPU's registers.
-LANES, VECTORS = (16, 4) if CPU_FEATURES.get("avx512f") else (8, 2)
+LANES, VECTORS = (16, 4) if "+avx512f" in CPU_FEATURES else (8, 2)
 WIDE = LANES * VECTORS
 
 _INT, _VECTOR = ir.IntType(32), ir.VectorType(ir.FloatType(), LANES)
