@@ -14,12 +14,12 @@ import torch
 from actionscape import gradient_quality, load_policy
 from actionscape.analysis import gradients
 from actionscape.analysis.directions import draw_directions, losses_at
-from actionscape.api import _prepare
-from actionscape.learning import loss
+from actionscape.api.analyses import _prepare
 from actionscape.learning.agent import Agent
+from actionscape.learning.fused import loss
 from actionscape.learning.sampling import Sampler
-from actionscape.papers import PAPER_MODES
-from actionscape.streams import draw_seed
+from actionscape.papers.conditions import PAPER_MODES
+from actionscape.runtime.streams import draw_seed
 from benchmarks.timing import heading, row
 
 SEEDS = 5

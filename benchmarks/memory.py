@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 
 from actionscape.cli import init
-from actionscape.study import costs
-from actionscape.study.layers import layered_config
-from actionscape.study.plan import Plan
+from actionscape.config.overlays import layered_config
+from actionscape.pipeline import costs
+from actionscape.pipeline.plan import Plan
 from benchmarks.timing import heading, row
 from benchmarks.workflow import snakemake
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from actionscape.cli import init
-from actionscape.jobs.exhibits import make_exhibit
-from actionscape.papers import PAPER_MODES
-from actionscape.study.displays import plan_displays
-from actionscape.study.layers import layered_config, overlaid, read_config
-from actionscape.study.plan import Plan
-from actionscape.study.results import Result
+from actionscape.config.overlays import layered_config, overlaid, read_config
+from actionscape.papers.conditions import PAPER_MODES
+from actionscape.pipeline.displays import plan_displays
+from actionscape.pipeline.jobs.exhibits import make_exhibit
+from actionscape.pipeline.plan import Plan
+from actionscape.pipeline.results import PlannedResult
 from benchmarks.sampling import analysis_costs
 from benchmarks.timing import heading, row
 from benchmarks.training import LARGE_BATCHES, other_costs, training_costs
@@ -28,7 +28,7 @@ def _plan() -> Plan:
     return Plan(layered_config(REPOSITORY / "config.yaml", PAPER))
 
 
-def _microseconds(result: Result, task: str, repeats: int) -> tuple[float, float]:
+def _microseconds(result: PlannedResult, task: str, repeats: int) -> tuple[float, float]:
     """Ours and stock SB3's. In the analyses, SB3 is charged for its sampling alone."""
     measured = training_costs(task, repeats) | analysis_costs(task, repeats)
     rate, settings = {name: np.median(costs) for name, costs in measured.items()}, result.settings

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 
 from actionscape import PPO, gradient_quality, landscape, make_env
-from actionscape.api import _prepare
+from actionscape.api.analyses import _prepare
 from actionscape.control.controller import Control
 from actionscape.control.tuning import tune_gains
 from actionscape.learning.agent import Agent
 from actionscape.learning.sampling import Sampler
-from actionscape.papers import PAPER_MODES
+from actionscape.papers.conditions import PAPER_MODES
 from actionscape.tasks.registry import Task
 from benchmarks.timing import Work, heading, in_turns, median, row, spread
 from benchmarks.training import gains_for

@@ -14,7 +14,7 @@ from actionscape.control.controller import Control
 from actionscape.control.env import Setup
 from actionscape.control.factory import resolve_gains
 from actionscape.learning.lockstep import LockstepEnv
-from actionscape.papers import THREE_MODES
+from actionscape.papers.conditions import THREE_MODES
 from actionscape.tasks.registry import Task
 from benchmarks.timing import Work, heading, in_turns, median, row, spread
 

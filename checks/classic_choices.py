@@ -13,7 +13,7 @@ import torch
 
 from actionscape import VPG, EpisodicPPO, make_env
 from actionscape.catalog import TASKS
-from actionscape.jobs.training import Recorder
+from actionscape.pipeline.stages.training import Recorder
 
 SEEDS = range(1000, 1005)
 #: The returns that count as 0 and as 1.

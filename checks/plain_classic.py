@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from actionscape.analysis import curves
-from actionscape.analysis.claims import CLAIMS, Evidence
+from actionscape.papers.claims import CLAIMS, Evidence
 from benchmarks.timing import heading, row
 
 SEEDS, EPISODES = 10, 1000

@@ -16,7 +16,7 @@ from torch import nn
 
 from actionscape import load_policy, make_env
 from actionscape.catalog import TASKS
-from actionscape.papers import PAPER_MODES
+from actionscape.papers.conditions import PAPER_MODES
 from actionscape.store import hdf5
 from benchmarks.timing import heading, row
 

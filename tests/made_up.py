@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from studies import REPOSITORY
 
+from actionscape.config.overlays import layered_config
+from actionscape.config.reading import parse
 from actionscape.figures.drawing import render
 from actionscape.figures.series import Series
+from actionscape.pipeline.displays import plan_displays
+from actionscape.pipeline.plan import Plan
 from actionscape.store import gains, hdf5
 from actionscape.store.files import Header, write_atomically
-from actionscape.study.displays import plan_displays
-from actionscape.study.layers import layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.reading import parse
 
 
 class MadeUpStudy:

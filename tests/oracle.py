@@ -6,8 +6,8 @@ import torch
 from stable_baselines3.common.logger import Logger
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from actionscape.learning import sb3_bridge
 from actionscape.learning.agent import Agent
+from actionscape.learning.fused import sb3_bridge
 
 
 def stock_model(env, **settings):

@@ -11,8 +11,8 @@ import numpy as np
 import yaml
 
 from actionscape.cli import init
+from actionscape.config.overlays import overlaid
 from actionscape.store import hdf5
-from actionscape.study.layers import overlaid
 
 REPOSITORY = Path(__file__).parents[1]
 SMOKE = yaml.safe_load((REPOSITORY / "presets/smoke.yaml").read_text())

@@ -12,10 +12,10 @@ from actionscape import VPG, gradient_quality, landscape, make_env
 from actionscape.analysis import gradients, landscapes
 from actionscape.analysis.directions import draw_directions
 from actionscape.errors import InputError
-from actionscape.learning.loss import Samples
+from actionscape.learning.fused.loss import Samples
 from actionscape.learning.sampling import Sampler
+from actionscape.runtime.streams import draw_seed, stream
 from actionscape.store import hdf5
-from actionscape.streams import draw_seed, stream
 
 OWN = {"gamma": 0.9, "gae_lambda": 0.8, "clip_range": 0.1, "vf_coef": 0.3, "ent_coef": 0.01}
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from studies import REPOSITORY, Study, assert_same_arrays, computed
 
+from actionscape.config.overlays import read_config
 from actionscape.store import archive, hdf5
-from actionscape.study.layers import read_config
 
 RUN = "runs/pendulum/torque/seed0.h5"
 TABLE = "results/tiny/tables/performance.csv"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from actionscape.analysis.claims import CLAIMS
-from actionscape.analysis.verdicts import verdict
+from actionscape.papers.claims import CLAIMS
+from actionscape.papers.verdicts import verdict
 
 RULES = {claim.id: claim.rule for claim in CLAIMS}
 

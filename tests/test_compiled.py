@@ -5,18 +5,18 @@ import sys
 
 import pytest
 
-from actionscape import compiled
+from actionscape.runtime import compiled
 
 CALLER = """
 from actionscape.callee import answer
-from actionscape.compiled import kernel
+from actionscape.runtime.compiled import kernel
 
 @kernel
 def ask():
     return answer()
 """
 CALLEE = """
-from actionscape.compiled import inner
+from actionscape.runtime.compiled import inner
 
 @inner
 def answer():
@@ -27,12 +27,12 @@ def answer():
 @pytest.mark.parametrize("beside_the_code", [True, False], ids=["package writable", "nothing writable"])
 def test_an_edit_to_a_callee_counts_when_the_cache_folder_is_unwritable(tmp_path, beside_the_code):
     package = tmp_path / "actionscape"
-    package.mkdir()
-    shutil.copy(compiled.__file__, package)
+    (package / "runtime").mkdir(parents=True)
+    shutil.copy(compiled.__file__, package / "runtime")
     (package / "__init__.py").touch()
     (package / "caller.py").write_text(CALLER)
     # Not even root can make a folder inside a file.
-    for blocked in [tmp_path / "file"] + [package / "__pycache__"] * (not beside_the_code):
+    for blocked in [tmp_path / "file"] + [package / "runtime/__pycache__"] * (not beside_the_code):
         blocked.touch()
     settings = {"NUMBA_CACHE_DIR": str(tmp_path / "file/cache"), "XDG_CACHE_HOME": str(tmp_path / "home")}
     for number in (1, 2):

@@ -8,13 +8,14 @@ from pydantic import BaseModel
 from studies import REPOSITORY, Study, computed
 
 from actionscape.catalog import TASKS
+from actionscape.config import schema as settings
+from actionscape.config.overlays import layered_config
+from actionscape.config.reading import parse, read_config
 from actionscape.errors import InputError
+from actionscape.pipeline import costs
+from actionscape.pipeline.plan import Plan
 from actionscape.store import hdf5
 from actionscape.store.files import Header
-from actionscape.study import costs, settings
-from actionscape.study.layers import layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.reading import parse, read_config
 from actionscape.tasks.registry import Task
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from actionscape import make_env
 from actionscape.control.controller import Control
-from actionscape.control.published import has_published_gains, published_gains
 from actionscape.control.tuning import Bench, assess_gains, scaled_gains, tune_gains
 from actionscape.errors import InputError
-from actionscape.papers import PAPER_MODES
+from actionscape.papers.conditions import PAPER_MODES
+from actionscape.papers.published import has_published_gains, published_gains
 from actionscape.tasks.registry import Task
 
 

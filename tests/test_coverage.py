@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from actionscape.analysis import statistics
-from actionscape.analysis.claims import gap_between_minus_within
+from actionscape.papers.claims import gap_between_minus_within
 
 STUDIES, POPULATION = 2000, 200_000
 SHAPES = {

@@ -21,7 +21,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 from actionscape import PPO, VPG, gradient_quality, landscape, make_env
 from actionscape.errors import InputError
 from actionscape.learning.sampling import Sampler
-from actionscape.streams import stream
+from actionscape.runtime.streams import stream
 
 TINY = {"n_steps": 16, "batch_size": 8, "n_epochs": 2, "seed": 0}
 SURFACE = {"grid": 3, "samples": 400, "progress": False}

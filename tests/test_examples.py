@@ -9,8 +9,8 @@ import yaml
 from studies import REPOSITORY, SMOKE, Study, computed, everything_of
 
 from actionscape import PPO, gradient_quality, landscape, make_env
+from actionscape.config.overlays import overlaid
 from actionscape.store import hdf5
-from actionscape.study.layers import overlaid
 
 EXAMPLES = REPOSITORY / "examples"
 

@@ -10,8 +10,8 @@ import yaml
 from studies import REPOSITORY, Study, assert_same_arrays
 
 from actionscape.cli import init
-from actionscape.study.code import file_digest, library_digest
-from actionscape.study.inspection import inspect_condition
+from actionscape.pipeline.code import file_digest, library_digest
+from actionscape.pipeline.inspection import inspect_condition
 
 PINS = REPOSITORY / "envs/requirements.txt"
 downloads = pytest.mark.skipif(not os.getenv("CI"), reason="makes new environments, which takes minutes; set CI=true")

@@ -8,10 +8,10 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from toy_envs import Countdown
 
 from actionscape import make_env
-from actionscape.learning import loss
-from actionscape.learning.advantages import estimate_advantages
-from actionscape.learning.network import Network
-from actionscape.learning.policy import predict_values
+from actionscape.learning.fused import loss
+from actionscape.learning.fused.advantages import estimate_advantages
+from actionscape.learning.fused.heads import predict_values
+from actionscape.learning.fused.network import Network
 from actionscape.learning.sampling import Sampler
 
 

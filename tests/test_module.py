@@ -9,9 +9,9 @@ import yaml
 from studies import REPOSITORY, TINY, assert_same_arrays
 
 from actionscape.cli import init
+from actionscape.config.conditions import resolve
+from actionscape.config.overlays import layered_config, module_config, overlaid
 from actionscape.store import hdf5
-from actionscape.study.conditions import resolve
-from actionscape.study.layers import layered_config, module_config, overlaid
 
 SNAKEFILE = re.search(r"```python\n(.*?)```", (REPOSITORY / "docs/how-to/module.md").read_text(), re.DOTALL)[1]
 RUN = "runs/pendulum/torque/seed0.h5"

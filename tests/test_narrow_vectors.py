@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from actionscape.compiled import CPU_FEATURES
+from actionscape.runtime.compiled import CPU_FEATURES
 
 
 @pytest.mark.skipif("+avx512f" not in CPU_FEATURES, reason="the other tests already run without AVX-512")
@@ -16,7 +16,7 @@ def test_the_kernels_pass_their_tests_without_avx_512():
     tests = str(Path(__file__).with_name("test_loss.py"))
     script = f"""
 import pytest
-from actionscape.learning import matmul
+from actionscape.learning.fused import matmul
 assert matmul.LANES == 8
 raise SystemExit(pytest.main([{tests!r}]))
 """

@@ -20,14 +20,14 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecMoni
 from test_ppo import BUFFER, Watcher, collect_once
 
 from actionscape import PPO, gradient_quality, landscape, load_policy, make_env
-from actionscape.api import _prepare
+from actionscape.api.analyses import _prepare
 from actionscape.control.env import ControlledEnv
 from actionscape.errors import InputError
-from actionscape.learning import sb3_bridge
-from actionscape.learning.recipes import build_model
+from actionscape.learning.building import build_model
+from actionscape.learning.fused import sb3_bridge
 from actionscape.learning.restoring import restore_model
+from actionscape.runtime.streams import draw_seed
 from actionscape.store import hdf5
-from actionscape.streams import draw_seed
 
 RUNS = Path(__file__).parent / "data/format1/old/runs"
 HOPPER = RUNS / "Hopper-v5/torque/seed0.h5"

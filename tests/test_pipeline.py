@@ -9,8 +9,8 @@ import yaml
 from studies import SMOKE, Study, assert_same_arrays
 
 from actionscape import gradient_quality, landscape, load_policy
-from actionscape.compiled import CACHE_FOLDER
 from actionscape.errors import InputError
+from actionscape.runtime.compiled import CACHE_FOLDER
 from actionscape.store import hdf5
 
 
@@ -147,9 +147,9 @@ def test_planning_and_drawing_load_no_simulator_and_analyses_no_torch():
         )
 
     heavy = {"torch", "mujoco", "numba", "gymnasium"}
-    assert not loaded_by("study.displays") & (heavy | {"numpy", "pandas"})
-    assert not loaded_by("figures.report", "figures.claims", "figures.gains", "figures.gradients") & heavy
-    assert not loaded_by("jobs.landscapes", "jobs.gradients") & {"torch", "seaborn"}
+    assert not loaded_by("pipeline.displays") & (heavy | {"numpy", "pandas"})
+    assert not loaded_by("figures.report", "papers.evidence", "figures.gains", "figures.gradients") & heavy
+    assert not loaded_by("pipeline.stages.landscapes", "pipeline.stages.gradients") & {"torch", "seaborn"}
 
 
 def test_no_kernel_is_cached_for_two_signatures(smoke):

@@ -10,11 +10,11 @@ import pytest
 import yaml
 from studies import REPOSITORY, Study
 
+from actionscape.config.overlays import given_config, layered_config
+from actionscape.config.reading import read_config
 from actionscape.errors import InputError
-from actionscape.study.departures import departures
-from actionscape.study.layers import given_config, layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.reading import read_config
+from actionscape.papers.departures import departures
+from actionscape.pipeline.plan import Plan
 
 PENDULUM = "compare: [{task: pendulum, modes: torque}]\n"
 

@@ -75,7 +75,7 @@ def test_changed_gains_rerun_that_mode_alone(study):
 def test_respelling_touching_and_comments_rerun_nothing(study, edit):
     study.change(training={"steps": "2.048e3"}, compare=[{"modes": ["Torque", "POSITION"], "task": "Pendulum"}])
     edit("control/laws.py", "# Eq. 1", "# The first equation\n\n")
-    edit("learning/loss.py", '"""The one loss', '"""The single loss')
+    edit("learning/fused/loss.py", '"""The one loss', '"""The single loss')
     for script in (study.folder / "workflow/scripts").iterdir():
         script.touch()
     assert study.pending() == set()
@@ -105,7 +105,7 @@ def test_an_edit_to_the_loss_or_a_law_reruns_all_and_no_compiled_code_is_stale(s
     assert computed(study.pending()) == everything
     after_law = rebuilt()
     # The update is compiled in another file than the loss that it calls.
-    edit("learning/loss.py", "else 2 * error", "else -2 * error")
+    edit("learning/fused/loss.py", "else 2 * error", "else -2 * error")
     assert computed(study.pending()) == everything - {f"gains/{POSITION}"}
     assert not np.array_equal(original, after_law)
     assert not np.array_equal(after_law, rebuilt())
@@ -140,7 +140,7 @@ def test_an_analysis_of_a_replaced_run_is_made_again(study):
 
 def test_a_job_refuses_code_that_was_edited_after_planning(study, edit):
     run = f"runs/{TORQUE}/seed0.h5"
-    loss = f"{study.environment['PYTHONPATH']}/actionscape/learning/loss.py"
+    loss = f"{study.environment['PYTHONPATH']}/actionscape/learning/fused/loss.py"
     snakefile = (study.folder / "Snakefile").read_text()
 
     def train_after_appending(line):
@@ -150,5 +150,5 @@ def test_a_job_refuses_code_that_was_edited_after_planning(study, edit):
 
     assert train_after_appending("# harmless").returncode == 0
     before = hdf5.read_header(study.results / run)
-    assert "learning/loss.py changed after Snakemake started" in train_after_appending("STATISTICS = 9").stdout
+    assert "learning/fused/loss.py changed after Snakemake started" in train_after_appending("STATISTICS = 9").stdout
     assert hdf5.read_header(study.results / run) == before

@@ -9,10 +9,10 @@ from studies import REPOSITORY, TINY
 
 from actionscape import PPO, gradient_quality, landscape, make_env
 from actionscape.analysis import landscapes
-from actionscape.api import _prepare
-from actionscape.study import costs
-from actionscape.study.layers import layered_config, overlaid
-from actionscape.study.plan import Plan
+from actionscape.api.analyses import _prepare
+from actionscape.config.overlays import layered_config, overlaid
+from actionscape.pipeline import costs
+from actionscape.pipeline.plan import Plan
 
 
 def asked_for(stage, widths):

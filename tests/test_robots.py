@@ -8,7 +8,7 @@ from toy_robots import CHANCE, INERTIA, SUBSTEPS, TIMESTEP, xml
 
 from actionscape import gradient_quality, make_env
 from actionscape.analysis.behaviour import torque_use
-from actionscape.api import _prepare
+from actionscape.api.analyses import _prepare
 from actionscape.control.controller import Control
 from actionscape.control.env import ControlledEnv, Setup
 from actionscape.control.factory import format_1_difference, trial_controller

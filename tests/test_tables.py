@@ -7,9 +7,9 @@ import pytest
 from made_up import MadeUpStudy, landscape, run
 from scipy import stats
 
-from actionscape.figures.claims import StoredEvidence
 from actionscape.figures.curves import learning_curves
 from actionscape.figures.gains import gain_sweep
+from actionscape.papers.evidence import StoredEvidence
 
 #: Their interquartile mean is 0, and their plain mean is not.
 SCATTER = np.array([-0.1, 0.4, 0, -0.2, 0.1])

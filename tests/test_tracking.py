@@ -9,12 +9,12 @@ import h5py
 import pytest
 from studies import REPOSITORY, Study, computed
 
+from actionscape.config.overlays import layered_config
 from actionscape.errors import InputError
+from actionscape.pipeline.inspection import inspect_condition
+from actionscape.pipeline.plan import Plan
+from actionscape.pipeline.provenance import differing
 from actionscape.store import hdf5
-from actionscape.study.inspection import inspect_condition
-from actionscape.study.layers import layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.provenance import differing
 
 ARM = """
 import importlib, os

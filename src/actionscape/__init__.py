@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from actionscape.api import gradient_quality, landscape, load_policy
+    from actionscape.api.analyses import gradient_quality, landscape, load_policy
     from actionscape.control.factory import make_env
     from actionscape.learning.episodic import VPG, EpisodicPPO
     from actionscape.learning.ppo import PPO
@@ -16,9 +16,9 @@ _HOMES = {
     "VPG": "learning.episodic",
     "EpisodicPPO": "learning.episodic",
     "make_env": "control.factory",
-    "gradient_quality": "api",
-    "landscape": "api",
-    "load_policy": "api",
+    "gradient_quality": "api.analyses",
+    "landscape": "api.analyses",
+    "load_policy": "api.analyses",
 }
 
 

@@ -7,10 +7,10 @@ import sys
 
 from actionscape.errors import InputError
 from actionscape.pipeline.build import Build
-from actionscape.study import costs
-from actionscape.study.captions import CAPTIONS
-from actionscape.study.code import LIBRARY
-from actionscape.study.exhibits import PAPER_FIGURES
+from actionscape.pipeline import costs
+from actionscape.figures.captions import CAPTIONS
+from actionscape.pipeline.code import LIBRARY
+from actionscape.figures.exhibits import PAPER_FIGURES
 
 
 def refuse(cause):

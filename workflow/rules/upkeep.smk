@@ -42,6 +42,6 @@ if build.archived:
             python=sys.executable,
             task=lambda w: planned(f"{ROOT}/{w.result}").own_task or [],
         shell:
-            "{params.python:q} -m actionscape.jobs.restoring {input:q} {output:q} {params.task:q} >{log:q} 2>&1"
+            "{params.python:q} -m actionscape.pipeline.jobs.restoring {input:q} {output:q} {params.task:q} >{log:q} 2>&1"
 
     ruleorder: restore_result > find_gains > train_agent > map_landscape > measure_gradients

@@ -1,6 +1,6 @@
-from actionscape.jobs.logs import logged
+from actionscape.pipeline.jobs.logs import logged
 
 with logged(snakemake.log[0]):
-    from actionscape.jobs.keeping import keep_results
+    from actionscape.pipeline.jobs.keeping import keep_results
 
     keep_results(snakemake.params.marks)

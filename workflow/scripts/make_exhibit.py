@@ -1,6 +1,6 @@
-from actionscape.jobs.logs import logged
+from actionscape.pipeline.jobs.logs import logged
 
 with logged(snakemake.log[0]):
-    from actionscape.jobs.exhibits import make_exhibit
+    from actionscape.pipeline.jobs.exhibits import make_exhibit
 
     make_exhibit(snakemake.params.job, snakemake.output)

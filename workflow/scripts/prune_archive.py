@@ -1,6 +1,6 @@
-from actionscape.jobs.logs import logged
+from actionscape.pipeline.jobs.logs import logged
 
 with logged(snakemake.log[0]):
-    from actionscape.jobs.pruning import prune
+    from actionscape.pipeline.jobs.pruning import prune
 
     prune(snakemake.params.entries)

@@ -1,8 +1,8 @@
-from actionscape.jobs.logs import logged
+from actionscape.pipeline.jobs.logs import logged
 
 with logged(snakemake.log[0]):
-    from actionscape.jobs.storing import make_result
-    from actionscape.jobs.training import train_agent
+    from actionscape.pipeline.jobs.storing import make_result
+    from actionscape.pipeline.stages.training import train_agent
 
     job = snakemake.params.job
     make_result(job, snakemake.output[0], lambda: train_agent(job, snakemake.input.gains))

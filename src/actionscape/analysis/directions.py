@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from actionscape.learning import loss
 from actionscape.learning.agent import Agent
-from actionscape.learning.network import transpose_weights
+from actionscape.learning.fused import loss
+from actionscape.learning.fused.network import transpose_weights
 
 
 def draw_directions(agent: Agent, rng: np.random.Generator, count: int, scaling: str = "neuron") -> np.ndarray:

@@ -11,10 +11,10 @@ from actionscape.analysis import behaviour
 from actionscape.analysis.directions import draw_directions, losses_at
 from actionscape.analysis.reliability import corrected_cosine, reliability
 from actionscape.errors import InputError
-from actionscape.learning import loss
 from actionscape.learning.agent import Agent
+from actionscape.learning.fused import loss
 from actionscape.learning.sampling import Episodes, Sampler
-from actionscape.streams import stream
+from actionscape.runtime.streams import stream
 from actionscape.tasks.simulator import Torques
 
 TERMS = {"total": loss.TOTAL, "policy": loss.POLICY, "value": loss.VALUE}

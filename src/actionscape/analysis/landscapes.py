@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from actionscape.analysis.directions import draw_directions, losses_at
-from actionscape.learning import loss
 from actionscape.learning.agent import Agent
+from actionscape.learning.fused import loss
 from actionscape.learning.sampling import Episodes, Sampler
-from actionscape.progress import progress_bar
-from actionscape.streams import draw_seed, stream
+from actionscape.runtime.progress import progress_bar
+from actionscape.runtime.streams import draw_seed, stream
 
 #: The most samples that are in memory at once.
 CHUNK = 200_000

@@ -12,11 +12,11 @@ from gymnasium import spaces
 from actionscape.catalog import TASKS
 from actionscape.control.controller import Control, Controller
 from actionscape.errors import DivergedError, InputError
+from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.batched import BatchedSimulator
 from actionscape.tasks.entropy import fixed_entropy
 from actionscape.tasks.registry import Task
 from actionscape.tasks.simulator import Simulator
-from actionscape.user_code import import_user_module
 
 
 @dataclass(frozen=True)

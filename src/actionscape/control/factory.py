@@ -11,9 +11,9 @@ from actionscape.catalog import TASKS, check_mode, default_centre
 from actionscape.control.controller import Control, Controller
 from actionscape.control.env import ControlledEnv, Setup
 from actionscape.control.laws import TORQUE, Centre, find_law
-from actionscape.control.published import published_gains
 from actionscape.control.tuning import tune_gains
 from actionscape.errors import InputError
+from actionscape.papers.published import published_gains
 from actionscape.tasks.entropy import Replay, fixed_entropy
 from actionscape.tasks.registry import Task
 

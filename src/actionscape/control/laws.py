@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from actionscape.catalog import MODES, is_own_law
-from actionscape.compiled import exact_kernel
 from actionscape.errors import InputError, unknown
+from actionscape.runtime.compiled import exact_kernel
+from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.angles import wrapped
-from actionscape.user_code import import_user_module
 
 #: What an action means.
 TORQUE, VELOCITY, POSITION, DELTA_POSITION = range(4)

@@ -6,8 +6,8 @@ import numpy as np
 
 from actionscape.control import laws
 from actionscape.control.controller import Control, JointController, gain_table
-from actionscape.progress import progress_bar
-from actionscape.streams import stream
+from actionscape.runtime.progress import progress_bar
+from actionscape.runtime.streams import stream
 from actionscape.tasks.joints import NO_BOUND
 from actionscape.tasks.simulator import Simulator
 

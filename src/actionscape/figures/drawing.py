@@ -14,7 +14,7 @@ from actionscape.figures.series import Series
 def render(job: dict[str, Any]) -> list[bytes]:
     """The contents of the exhibit's files: PDF, PNG and CSV for a figure; else one file."""
     module, name = job["function"].split(":")
-    function = getattr(importlib.import_module(f"actionscape.figures.{module}"), name)
+    function = getattr(importlib.import_module(f"actionscape.{module}"), name)
     series = [Series(**entry) for entry in job["series"]]
     if job["kind"] == "report":
         return [function(series, **job["options"]).encode()]

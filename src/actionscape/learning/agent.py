@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from actionscape.learning.loss import Objective
-from actionscape.learning.network import Network
-from actionscape.learning.policy import no_scaling, standard_scaling
+from actionscape.learning.fused.heads import no_scaling, standard_scaling
+from actionscape.learning.fused.loss import Objective
+from actionscape.learning.fused.network import Network
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from stable_baselines3.common.utils import explained_variance
 from stable_baselines3.common.vec_env import VecEnv
 
 from actionscape.errors import DivergedError
-from actionscape.learning import loss, sb3_bridge
-from actionscape.learning.obstacles import is_from_a_library, training_obstacle
-from actionscape.learning.policy import normalised
-from actionscape.learning.rollouts import Rollout
-from actionscape.learning.update import run_epoch
+from actionscape.learning.fused import loss, sb3_bridge
+from actionscape.learning.fused.heads import normalised
+from actionscape.learning.fused.obstacles import is_from_a_library, training_obstacle
+from actionscape.learning.fused.rollouts import Rollout
+from actionscape.learning.fused.update import run_epoch
 from actionscape.learning.vec_wrappers import note_reward_scaling, refuse_normalizing_twice
 
 _LOG = logging.getLogger(__name__)

@@ -14,10 +14,10 @@ from torch.nn.utils import vector_to_parameters
 
 from actionscape.control.env import Setup
 from actionscape.errors import InputError
+from actionscape.learning.building import ingredients
+from actionscape.learning.fused.sb3_bridge import MOMENTS
 from actionscape.learning.gym_wrappers import refuse_moving_statistics
 from actionscape.learning.normalizing import NormalizingExtractor, is_normalizing
-from actionscape.learning.recipes import ingredients
-from actionscape.learning.sb3_bridge import MOMENTS
 from actionscape.learning.vec_wrappers import note_reward_scaling, refuse_normalizing_twice
 
 

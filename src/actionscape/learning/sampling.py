@@ -9,11 +9,11 @@ import numpy as np
 from actionscape.control.controller import Controller
 from actionscape.control.env import Setup, action_bounds
 from actionscape.errors import DivergedError
-from actionscape.learning.advantages import estimate_advantages
 from actionscape.learning.agent import Agent
-from actionscape.learning.loss import Samples, bind
-from actionscape.learning.policy import act, draw_noise, normalised, predict_log_probabilities, predict_values
-from actionscape.streams import draw_seed
+from actionscape.learning.fused.advantages import estimate_advantages
+from actionscape.learning.fused.heads import act, draw_noise, normalised, predict_log_probabilities, predict_values
+from actionscape.learning.fused.loss import Samples, bind
+from actionscape.runtime.streams import draw_seed
 
 #: Steps for which noise is drawn at once.
 NOISE_STEPS = 1000

@@ -8,8 +8,8 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecCheckNan, VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
 
 from actionscape.errors import InputError
+from actionscape.learning.fused.obstacles import own_method
 from actionscape.learning.normalizing import is_normalizing
-from actionscape.learning.obstacles import own_method
 
 _STEP = ("reset", "step", "step_async", "step_wait")
 _NORMALIZE = ("normalize_obs", "_normalize_obs", "normalize_reward")

@@ -9,15 +9,15 @@ from typing import Any
 
 from snakemake.io import ancient
 
-from actionscape.jobs import pruning
+from actionscape.config.overlays import layered_config
+from actionscape.pipeline import changes
+from actionscape.pipeline.displays import PlannedExhibit, plan_displays, remove_stale
 from actionscape.pipeline.host import Host
+from actionscape.pipeline.jobs import pruning
+from actionscape.pipeline.plan import Plan
+from actionscape.pipeline.results import PlannedResult
 from actionscape.store import archive, headers, receipts
 from actionscape.store.files import digest_of
-from actionscape.study import changes
-from actionscape.study.displays import Display, plan_displays, remove_stale
-from actionscape.study.layers import layered_config
-from actionscape.study.plan import Plan
-from actionscape.study.results import Result
 
 #: By stage, or by kind of display.
 RULES = {
@@ -39,14 +39,14 @@ class Build:
         self.displays = plan_displays(plan)
         self._headers = Path(".snakemake/actionscape", f"{digest_of(plan.root)}.json")
         #: The results that need no computing, but are not in their place, each with its file.
-        self.archived: dict[Result, Path] = {}
+        self.archived: dict[PlannedResult, Path] = {}
         if self._host.is_main_process:
             headers.recall(self._headers)
             plan.check()
             headers.remember(self._headers)
             self.archived = {r: r.found[0] for r in plan.results.values() if r.found and not r.is_in_place}
 
-    def made_from(self, result: Result, *sources: Result | None) -> list[str]:
+    def made_from(self, result: PlannedResult, *sources: PlannedResult | None) -> list[str]:
         """A result's inputs."""
         self._prepare()
         if result.stored and not result.is_current:
@@ -55,18 +55,18 @@ class Build:
                 result.announce_rerun()
         return _inputs(result, [source.path for source in sources if source])
 
-    def drawn_from(self, display: Display) -> list[str]:
+    def drawn_from(self, display: PlannedExhibit) -> list[str]:
         self._prepare()
         if not display.is_current and any(Path(path).exists() for path in display.paths):
             self._host.rerun(display.paths, ["what it shows, or how, has changed"])
         return _inputs(display, [result.path for result in display.results] + display.shown_paths)
 
-    def restored_from(self, result: Result) -> str:
+    def restored_from(self, result: PlannedResult) -> str:
         """For a forced result a file that cannot be had, so that Snakemake turns to the rule that computes it."""
         self.made_from(result)
         return f"{self.plan.root}.forced" if result.is_forced else str(self.archived[result])
 
-    def check_part(self, result: Result, path: str) -> None:
+    def check_part(self, result: PlannedResult, path: str) -> None:
         """A part that an interrupted build left behind is used only if it still belongs to the run."""
         self._prepare()
         if Path(path).exists():
@@ -74,7 +74,7 @@ class Build:
             if result.is_forced or header is None or not result.is_made_as(header):
                 self._host.rerun([path], ["this part was made from another run"])
 
-    def job(self, result: Result) -> dict[str, Any]:
+    def job(self, result: PlannedResult) -> dict[str, Any]:
         self._prepare()
         return result.job()
 
@@ -121,7 +121,7 @@ class Build:
         headers.remember(self._headers)
 
 
-def _inputs(made: Result | Display, paths: list[str]) -> list[str]:
+def _inputs(made: PlannedResult | PlannedExhibit, paths: list[str]) -> list[str]:
     """Their age does not count if it is known to be made from them."""
     return [ancient(path) if made.is_current else path for path in paths]
 

@@ -7,8 +7,8 @@ from typing import Any
 from snakemake.jobs import Reason
 from snakemake.path_modifier import PathModifier
 
-from actionscape.study.layers import given_config, module_config
-from actionscape.study.reading import packed
+from actionscape.config.overlays import given_config, module_config
+from actionscape.config.reading import packed
 
 #: Snakemake's records, which would rerun finished work: after a copy, or where the default profile is not read.
 _RECORDED = ("code_changed", "input_changed", "params_changed", "software_stack_changed")

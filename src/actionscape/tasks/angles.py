@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 
 
 @exact_kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.physics import MujocoTask
 
 RUN_SPEED = 10.0

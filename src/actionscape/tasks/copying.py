@@ -17,7 +17,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import EzPickle
 
-from actionscape.tasks.engine import arrays_of, find_engine
+from actionscape.tasks.handle import arrays_of, find_mujoco
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ class Edits:
 
     @classmethod
     def of(cls, env: gymnasium.Env, attributes: dict[str, Any]) -> "Edits":
-        engine, whole = find_engine(env), None
+        handle, whole = find_mujoco(env), None
         with suppress(Exception):
             whole = pack(env)
-        return cls(copy.copy(engine.model) if engine else None, dict(attributes), whole)
+        return cls(copy.copy(handle.model) if handle else None, dict(attributes), whole)
 
     def __repr__(self) -> str:
         """Equal for equal edits, since that is how setups are compared."""
@@ -69,8 +69,8 @@ class Edits:
         env = build()
         for name, value in self.attributes.items():
             env.set_wrapper_attr(name, copy.deepcopy(value))
-        if self.model and (engine := find_engine(env)):
-            for theirs, ours in ((self.model, engine.model), (self.model.opt, engine.model.opt)):
+        if self.model and (handle := find_mujoco(env)):
+            for theirs, ours in ((self.model, handle.model), (self.model.opt, handle.model.opt)):
                 for name, values in _numbers(theirs).items():
                     if np.shape(values) == np.shape(now := getattr(ours, name)) and not np.array_equal(values, now):
                         setattr(ours, name, values)
@@ -79,9 +79,9 @@ class Edits:
 
 def have_same_model(first: gymnasium.Env, second: gymnasium.Env) -> bool:
     """True also where they have none."""
-    if not ((engine := find_engine(first)) and (other_engine := find_engine(second))):
+    if not ((handle := find_mujoco(first)) and (other_handle := find_mujoco(second))):
         return True
-    one, other = engine.model, other_engine.model
+    one, other = handle.model, other_handle.model
     pairs = ((_numbers(one), other), (_numbers(one.opt), other.opt))
     return all(np.array_equal(ours[name], getattr(theirs, name), True) for ours, theirs in pairs for name in ours)
 
@@ -103,8 +103,8 @@ class _Pickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO, env: gymnasium.Env) -> None:
         super().__init__(file)
         self.code: list[Any] = []
-        self._engine = engine = find_engine(env)
-        structs = (engine.model, engine.data) if engine else ()
+        self._handle = handle = find_mujoco(env)
+        structs = (handle.model, handle.data) if handle else ()
         self._fields = [(struct, name, array) for struct in structs for name, array in arrays_of(struct).items()]
 
     def persistent_id(self, obj: Any) -> int | None:
@@ -120,11 +120,11 @@ class _Pickler(pickle.Pickler):
                 if np.may_share_memory(obj, array):
                     offset = obj.ctypes.data - array.ctypes.data
                     return _view, (struct, name, obj.shape, obj.dtype, offset, obj.strides)
-        engine = self._engine
-        if engine and obj is engine.model and obj is engine.data.model:
+        handle = self._handle
+        if handle and obj is handle.model and obj is handle.data.model:
             # An `MjData` is pickled with a model of its own.
-            return getattr, (engine.data, "model")
-        if isinstance(obj, EzPickle) and not (engine and engine.is_dm_control):
+            return getattr, (handle.data, "model")
+        if isinstance(obj, EzPickle) and not (handle and handle.is_dm_control):
             # It would be built anew. Shimmy's is too, but around a copy of all the state.
             return _with_attributes(obj, vars(obj))
         if isinstance(obj, EnvSpec) and callable(obj.entry_point):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.physics import MujocoTask
 
 SPIN_SPEED = 15.0

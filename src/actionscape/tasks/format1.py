@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from actionscape.errors import InputError
 from actionscape.tasks.actions import action_maker, from_zero
-from actionscape.tasks.engine import find_engine
+from actionscape.tasks.handle import find_mujoco
 from actionscape.tasks.robot import Robot, Wiring
 from actionscape.tasks.survey import survey
 from actionscape.tasks.upstream import Upstream
@@ -20,10 +20,10 @@ from actionscape.tasks.upstream import Upstream
 def assumed_robot(env: gymnasium.Env) -> Robot:
     """It took the action for `ctrl`, its bounds for the motors' limits, and the stated substeps for true."""
     env.reset(seed=0)
-    engine, space = find_engine(env), env.action_space
-    if not (engine and isinstance(space, spaces.Box) and space.shape == (engine.model.nactuator,)):
+    handle, space = find_mujoco(env), env.action_space
+    if not (handle and isinstance(space, spaces.Box) and space.shape == (handle.model.nactuator,)):
         raise InputError("it has no action for each motor of a MuJoCo model")
-    return Robot(copied(engine.model), engine.substeps, Wiring.direct(space), engine.model.qpos0.copy())
+    return Robot(copied(handle.model), handle.substeps, Wiring.direct(space), handle.model.qpos0.copy())
 
 
 class Format1Upstream(Upstream):
@@ -43,9 +43,9 @@ class Format1Upstream(Upstream):
 
     def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
         """The law ran only within each call of `Physics.step` or `do_simulation`."""
-        engine = self._engines[copy]
-        name = "step" if engine.is_dm_control else "do_simulation"
-        original = getattr(engine.owner, name)
+        handle = self._handles[copy]
+        name = "step" if handle.is_dm_control else "do_simulation"
+        original = getattr(handle.owner, name)
 
         def new_ctrl() -> Any:
             self._mirror(copy)
@@ -55,15 +55,15 @@ class Format1Upstream(Upstream):
         def step(nstep: int = 1) -> None:
             for substep in range(nstep):
                 if substep:
-                    engine.data.ctrl[:] = new_ctrl()
+                    handle.data.ctrl[:] = new_ctrl()
                 original()
 
         def do_simulation(ctrl: np.ndarray, n_frames: int) -> None:
             for substep in range(n_frames):
                 original(new_ctrl() if substep else ctrl, 1)
 
-        setattr(engine.owner, name, step if engine.is_dm_control else do_simulation)
+        setattr(handle.owner, name, step if handle.is_dm_control else do_simulation)
         try:
             return self.envs[copy].step(action)
         finally:
-            delattr(engine.owner, name)
+            delattr(handle.owner, name)

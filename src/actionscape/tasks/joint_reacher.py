@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.reacher import Reacher
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.angles import wrapped
 from actionscape.tasks.batched import BatchedSimulator
 from actionscape.tasks.joints import JOINT

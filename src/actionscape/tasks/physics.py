@@ -12,7 +12,7 @@ from gymnasium import spaces
 from mujoco.batch import Batch
 
 from actionscape.tasks.batched import BatchedSimulator
-from actionscape.tasks.engine import FAILURES, Engine, find_engine
+from actionscape.tasks.handle import FAILURES, MujocoHandle, find_mujoco
 from actionscape.tasks.robot import Robot, Wiring
 from actionscape.tasks.simulator import Simulator, vector_space
 
@@ -100,38 +100,38 @@ class MujocoTask(MujocoBatch):
         self.upstream = upstream
         # A reset may also change the model, as finger-spin's does.
         upstream.unwrapped.reset()
-        engine, actions = self._engine, upstream.action_space
-        model = copy.copy(engine.model)
+        handle, actions = self._handle, upstream.action_space
+        model = copy.copy(handle.model)
         model.opt.disableflags |= self.skipped
-        robot = Robot(model, engine.substeps, Wiring.direct(actions), model.qpos0)
+        robot = Robot(model, handle.substeps, Wiring.direct(actions), model.qpos0)
         # dm_control observes positions and velocities after the step; Gymnasium what the step left behind.
-        super().__init__(robot, model, copies, self._observation_space(upstream), actions, engine.is_dm_control)
+        super().__init__(robot, model, copies, self._observation_space(upstream), actions, handle.is_dm_control)
         self.horizon = horizon
         self.goal = np.zeros((copies, self.goal_size))
         self._inputs = self._observed()
         self._shown = self._upstream_state()
 
     @property
-    def _engine(self) -> Engine:
-        engine = find_engine(self.upstream)
-        assert engine is not None
-        return engine
+    def _handle(self) -> MujocoHandle:
+        handle = find_mujoco(self.upstream)
+        assert handle is not None
+        return handle
 
     def write_upstream(self) -> None:
-        engine = self._engine
-        mujoco.mj_setState(engine.model, engine.data, self.state[0], _STATE)
-        mujoco.mj_forward(engine.model, engine.data)
+        handle = self._handle
+        mujoco.mj_setState(handle.model, handle.data, self.state[0], _STATE)
+        mujoco.mj_forward(handle.model, handle.data)
         self._shown = self._upstream_state()
 
     def read_upstream(self) -> None:
-        self.batch.set_models(self._engine.model)
+        self.batch.set_models(self._handle.model)
         # Unless it was edited, it may lag behind: training steps past the environment.
         if not np.array_equal(state := self._upstream_state(), self._shown):
             self.state[0] = state
 
     def _upstream_state(self) -> np.ndarray:
-        engine, state = self._engine, np.empty(self.batch.nstate)
-        mujoco.mj_getState(engine.model, engine.data, state, _STATE)
+        handle, state = self._handle, np.empty(self.batch.nstate)
+        mujoco.mj_getState(handle.model, handle.data, state, _STATE)
         return state
 
     def _observation_space(self, upstream: gymnasium.Env) -> spaces.Box:

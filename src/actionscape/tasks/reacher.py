@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.physics import MujocoTask
 
 

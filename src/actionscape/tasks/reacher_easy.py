@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from actionscape.compiled import exact_kernel
+from actionscape.runtime.compiled import exact_kernel
 from actionscape.tasks.physics import MujocoTask
 
 
@@ -43,4 +43,4 @@ class ReacherEasy(MujocoTask):
         return (self.state, self.batch.bind("geom_xpos"), self.goal, self.qpos_at, self.qvel_at, finger.id, reach)
 
     def _draw_goal(self) -> np.ndarray:
-        return self._engine.data.geom("target").xpos[:2]
+        return self._handle.data.geom("target").xpos[:2]

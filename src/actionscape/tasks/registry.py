@@ -12,9 +12,9 @@ import gymnasium
 
 from actionscape.catalog import TASKS
 from actionscape.errors import InputError, unknown
+from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.entropy import fixed_entropy
 from actionscape.tasks.simulator import Simulator
-from actionscape.user_code import import_user_module
 
 if TYPE_CHECKING:
     from actionscape.tasks.robot import Robot

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 import mujoco
 
-from actionscape.tasks.engine import layers
+from actionscape.tasks.handle import layers
 
 # Every step ends in one of these. MuJoCo's own control callback would not do: it also runs in `mj_forward`
 # and within a step of RK4.

@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from actionscape.errors import InputError
 from actionscape.tasks.actuators import check_motors, force_limits, named, without_range
-from actionscape.tasks.engine import Engine, find_engine
+from actionscape.tasks.handle import MujocoHandle, find_mujoco
 from actionscape.tasks.joints import NO_BOUND
 from actionscape.tasks.robot import Robot, Wiring
 from actionscape.tasks.substeps import Interceptor
@@ -39,8 +39,8 @@ def survey(env: gymnasium.Env) -> Robot:
     space = env.action_space
     if not isinstance(space, spaces.Box):
         raise InputError(f"its action space is {space}, not a vector of torques")
-    engine = _started(env, 0)
-    model = copy.copy(engine.model)
+    handle = _started(env, 0)
+    model = copy.copy(handle.model)
     check_motors(model)
     if space.shape != (model.nactuator,):
         raise InputError(f"its action space {space} is not one torque for each of {model.nactuator} motors")
@@ -69,22 +69,22 @@ def survey(env: gymnasium.Env) -> Robot:
     return Robot(model, max(counts), wiring, rest, to_tracking, to_substeps)
 
 
-def _started(env: gymnasium.Env, seed: int) -> Engine:
+def _started(env: gymnasium.Env, seed: int) -> MujocoHandle:
     env.reset(seed=seed)
-    if not (engine := find_engine(env)):
+    if not (handle := find_mujoco(env)):
         raise InputError("it has no MuJoCo model in which to find joints")
-    return engine
+    return handle
 
 
 def _rest_pose(env: gymnasium.Env, model: mujoco.MjModel) -> np.ndarray:
     """The named pose around which episodes start. A joint that starts elsewhere rests at its median start."""
     driven, starts = model.jnt_qposadr[model.actuator_trnid[:, 0]], []
     for seed in range(STARTS):
-        engine = _started(env, seed)
-        now = engine.model
+        handle = _started(env, seed)
+        now = handle.model
         if now.nactuator != model.nactuator or not np.allclose(_ctrl_limits(now), _ctrl_limits(model)):
             raise InputError("its motors or their limits change from one episode to the next")
-        starts.append(engine.data.qpos[now.jnt_qposadr[now.actuator_trnid[:, 0]]])
+        starts.append(handle.data.qpos[now.jnt_qposadr[now.actuator_trnid[:, 0]]])
     ids = model.actuator_trnid[:, 0]
     wraps = (model.jnt_type[ids] == mujoco.mjtJoint.mjJNT_HINGE.value) & ~model.jnt_limited[ids].astype(bool)
     mean_angle = np.angle(np.exp(1j * np.array(starts)).mean(axis=0))
@@ -128,20 +128,20 @@ def _respond(env: gymnasium.Env, actions: np.ndarray, seed: int) -> list[Respons
     interceptor, responses = Interceptor(env), list[Response]()
     for action in actions:
         if not responses or responses[-1].ended:
-            engine = _started(env, seed)
-        responses.append(_take_step(interceptor, engine, action))
+            handle = _started(env, seed)
+        responses.append(_take_step(interceptor, handle, action))
     return responses
 
 
-def _take_step(interceptor: Interceptor, engine: Engine, action: np.ndarray) -> Response:
-    data, start, ctrl, ended = engine.data, engine.data.time, [], True
-    with suppress(*engine.errors()):
+def _take_step(interceptor: Interceptor, handle: MujocoHandle, action: np.ndarray) -> Response:
+    data, start, ctrl, ended = handle.data, handle.data.time, [], True
+    with suppress(*handle.errors()):
         _, _, terminated, truncated, _ = interceptor.step(action.copy(), data, lambda _: ctrl.append(data.ctrl.copy()))
         ended = bool(terminated or truncated)
-    if engine.failed():
+    if handle.failed():
         # MuJoCo has restarted its clock and its controls.
         return Response(np.array(ctrl[:1] or [data.ctrl]), len(ctrl), True, True)
-    substeps = max(len(ctrl), round((data.time - start) / engine.model.opt.timestep))
+    substeps = max(len(ctrl), round((data.time - start) / handle.model.opt.timestep))
     return Response(np.array(ctrl or [data.ctrl]), substeps, substeps == len(ctrl), ended)
 
 

@@ -12,8 +12,8 @@ from gymnasium import spaces
 from actionscape.errors import InputError
 from actionscape.tasks.actions import action_maker, from_zero
 from actionscape.tasks.actuators import force_limits, without_range
-from actionscape.tasks.engine import find_engine, layers
 from actionscape.tasks.entropy import unseeded_generators
+from actionscape.tasks.handle import find_mujoco, layers
 from actionscape.tasks.physics import Rig
 from actionscape.tasks.robot import Robot
 from actionscape.tasks.simulator import Simulator, Torques, vector_space
@@ -47,11 +47,11 @@ class Upstream(Simulator):
 
         self._survey = survey
         self._robot: Robot | None = None
-        self._engines = {copy: engine for copy, env in enumerate(self.envs) if (engine := find_engine(env))}
-        self._physics_errors = self._engines[0].errors() if self._engines else ()
+        self._handles = {copy: handle for copy, env in enumerate(self.envs) if (handle := find_mujoco(env))}
+        self._physics_errors = self._handles[0].errors() if self._handles else ()
         assert self.action_space.shape is not None
         self._size = size = math.prod(self.action_space.shape)
-        forces = self._engines[0].data.actuator_force.size if self._engines else 0
+        forces = self._handles[0].data.actuator_force.size if self._handles else 0
         self.state = np.zeros((copies, 3 * size + max(size, forces)))
         self.control = self.state[:, 2 * size : 3 * size]
         #: For each copy, what to take from where, and where to put it.
@@ -88,15 +88,15 @@ class Upstream(Simulator):
         return bool(self._running)
 
     def diverged(self) -> np.ndarray:
-        for copy, engine in self._engines.items():
-            self._failed[copy] |= engine.failed()
+        for copy, handle in self._handles.items():
+            self._failed[copy] |= handle.failed()
         return self._failed | np.isnan(self.reward)
 
     def joints(self) -> np.ndarray:
         if self._robot is None:
             self._robot = self._survey()
             self.timestep = self._robot.substeps * self._robot.model.opt.timestep
-            for copy in self._engines:
+            for copy in self._handles:
                 self._locate_joints(copy)
         joints = self._robot.joints()
         joints["position"], joints["velocity"], joints["control"] = np.arange(3 * self._size).reshape(3, -1)
@@ -113,7 +113,7 @@ class Upstream(Simulator):
 
     def pass_actions(self) -> None:
         space = self.action_space
-        if self._engines and isinstance(space, spaces.Box) and space.shape == ((model := self._engines[0].model).nu,):
+        if self._handles and isinstance(space, spaces.Box) and space.shape == ((model := self._handles[0].model).nu,):
             for motor in np.flatnonzero((space.low == space.high) & ~model.actuator_ctrllimited.astype(bool)):
                 raise without_range(model, motor)
 
@@ -121,17 +121,17 @@ class Upstream(Simulator):
         space, measured = self.action_space, np.arange(3 * self._size, self.state.shape[1])
         if not isinstance(space, spaces.Box):
             return None
-        if not self._engines:
+        if not self._handles:
             # The actions of Gymnasium's own tasks are forces. Those of others could be anything.
             is_known = type(self.upstream.unwrapped).__module__.startswith("gymnasium.envs.")
             return Torques(measured - self._size, space.low.ravel(), space.high.ravel()) if is_known else None
         try:
             torques = super().torques()
         except InputError:
-            model = self._engines[0].model
+            model = self._handles[0].model
             if not 0 < model.nactuator == model.nu == model.nout:
                 return None
-            self._measure = lambda copy: self._engines[copy].data.actuator_force
+            self._measure = lambda copy: self._handles[copy].data.actuator_force
             return Torques(measured[: model.nu], *force_limits(model))
         assert torques is not None
         if self._interceptors or not (neutral := self._survey().wiring.neutral).any():
@@ -166,7 +166,7 @@ class Upstream(Simulator):
 
     def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
         assert self._robot is not None
-        data, wiring, control = self._engines[copy].data, self._robot.wiring, self.control[copy]
+        data, wiring, control = self._handles[copy].data, self._robot.wiring, self.control[copy]
         substeps = self._robot.substeps
 
         def before(substep: int) -> None:
@@ -187,15 +187,15 @@ class Upstream(Simulator):
 
     def _follow(self, copy: int) -> None:
         """dm_control's composer, for one, compiles a new model at each reset."""
-        engine, known = find_engine(self.envs[copy]), self._engines.get(copy)
-        if engine and (known is None or engine.data is not known.data):
-            self._engines[copy] = engine
+        handle, known = find_mujoco(self.envs[copy]), self._handles.get(copy)
+        if handle and (known is None or handle.data is not known.data):
+            self._handles[copy] = handle
             if self._robot:
                 self._locate_joints(copy)
 
     def _locate_joints(self, copy: int) -> None:
         assert self._robot is not None
-        model, data = self._engines[copy].model, self._engines[copy].data
+        model, data = self._handles[copy].model, self._handles[copy].data
         if model.nactuator != self._size:
             raise InputError(f"a reset changed the number of motors from {self._size} to {model.nactuator}")
         ids = model.actuator_trnid[self._robot.wiring.motor, 0]

@@ -1,0 +1,105 @@
+"""Laying configs over one another, and saying briefly what is wrong with one."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from actionscape.config.reading import Unquoted, read_argument, read_config
+from actionscape.config.schema import Budgets, folder_name
+from actionscape.errors import InputError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def overlaid(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key; anything else is replaced whole. An empty section changes nothing."""
+    merged = dict(base)
+    for key, value in overlay.items():
+        if isinstance(merged.get(key), Mapping) and (value is None or isinstance(value, Mapping)):
+            merged[key] = overlaid(merged[key], value or {})
+        else:
+            merged[key] = overlaid({}, value) if isinstance(value, Mapping) else value
+    return merged
+
+
+def given_config(paths: Sequence[str | Path], arguments: Iterable[str] = ()) -> dict[str, Any]:
+    """What `--configfile` and `--config` say. Files without a name must not write into the base config's results."""
+    layers = [*map(read_config, paths), *map(read_argument, arguments)]
+    given: dict[str, Any] = reduce(overlaid, layers, {})
+    if names := [layer["name"] for layer in layers if layer.get("name") is not None]:
+        given["name"] = names[-1]
+    elif paths:
+        try:
+            given["name"] = folder_name(Path(paths[-1]).stem)
+        except ValueError as cause:
+            raise InputError(f"{paths[-1]} needs a name, because its own cannot serve: {cause}") from None
+    return given
+
+
+def module_config(parsed: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """The `config` of a Snakemake module, whose own name serves if it has none."""
+
+    def with_numbers(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: with_numbers(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(with_numbers, value))
+        # Snakemake's YAML leaves these as text, with or without quotes.
+        return (
+            Unquoted(value) if isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]+[eE][-+]?\d\d?", value) else value
+        )
+
+    return {"name": name, **with_numbers(parsed)}
+
+
+def layered_config(base_path: str | Path, overlay: Mapping[str, Any]) -> dict[str, Any]:
+    base = read_config(base_path)
+    # Who asks for 1e6 steps means every task, also one that the base config trains for fewer.
+    budgets = {key: value for key, value in overlay.items() if key in Budgets.model_fields and key != "analyses"}
+    if isinstance(base.get("compare"), list):
+        base["compare"] = [_without(entry, budgets) for entry in base["compare"]]
+    # A variant that names its mode is a new one, and must not inherit from another of the same name.
+    if isinstance(variants := overlay.get("variants"), Mapping):
+        new = {name for name, variant in variants.items() if isinstance(variant, Mapping) and "mode" in variant}
+        base["variants"] = {name: variant for name, variant in base.get("variants", {}).items() if name not in new}
+    return overlaid(base, overlay)
+
+
+def _without(entry: Any, overlay: Any) -> Any:
+    if not (isinstance(entry, Mapping) and isinstance(overlay, Mapping)):
+        return entry
+    return {
+        key: _without(value, overlay.get(key))
+        for key, value in entry.items()
+        if key not in overlay or isinstance(value, Mapping)
+    }
+
+
+def validated(schema: type[Schema], data: Mapping[str, Any], where: str = "") -> Schema:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as errors:
+        # Of a union's complaints, take the one from the member that the input was meant for.
+        problems = errors.errors()
+        first = min(problems[:2], key=lambda p: p["type"].endswith("_type") and p["loc"][:1] == problems[0]["loc"][:1])
+        keys, value = [], data
+        for key in first["loc"]:
+            # Pydantic also lists the members of unions, which are no keys.
+            if (isinstance(value, Mapping) and key in value) or (isinstance(value, list) and isinstance(key, int)):
+                keys.append(f"[{key}]" if isinstance(value, list) else f".{key}")
+                value = value[key]  # type: ignore[index]
+        message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        given = first["input"] if isinstance(first["input"], Unquoted) else repr(first["input"])
+        if first["type"] == "missing":
+            message = f"the key {first['loc'][-1]!r} is missing"
+        elif first["type"] in ("model_type", "dict_type"):
+            message = f"should be keys with values, not {given}"
+        elif first["type"] == "string_type" and first["input"] is None:
+            message = "has no value; if null is meant as text, put it in quotes"
+        elif first["type"] != "value_error":
+            message += f", not {given}"
+        raise InputError(f"{(where + ''.join(keys)).lstrip('.') or 'top level'}: {message}") from None

@@ -1,0 +1,1 @@
+"""The compiled networks, loss and update, and what joins them to SB3."""

@@ -1,0 +1,1 @@
+"""The two papers, on top of the general tool."""

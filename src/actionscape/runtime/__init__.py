@@ -1,0 +1,1 @@
+"""How our code is compiled, loaded, seeded and watched while it runs."""
