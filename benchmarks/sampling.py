@@ -47,7 +47,7 @@ def _bare_physics(sampler: Sampler, controls: np.ndarray) -> Work:
     ours = sampler.simulator
     ours.reset(0, ours.copies)
     starts, batch = ours.state.copy(), Batch(ours.batch.model, ours.copies, 1, ours.batch.persistent)
-    ctrl, substeps, stage = batch.bind("ctrl"), ours._engine.substeps, ours._stage
+    ctrl, substeps, stage = batch.bind("ctrl"), ours._handle.substeps, ours._stage
 
     def work() -> int:
         for _ in range(_waves(controls)):

@@ -13,7 +13,7 @@ from actionscape import PPO, VPG, make_env
 from actionscape.control.controller import Control
 from actionscape.control.env import Setup
 from actionscape.control.factory import resolve_gains
-from actionscape.learning.lockstep import LockstepEnv
+from actionscape.learning.vec_env import BatchedEnv
 from actionscape.papers.conditions import THREE_MODES
 from actionscape.tasks.registry import Task
 from benchmarks.timing import Work, heading, in_turns, median, row, spread
@@ -113,7 +113,7 @@ def other_costs(repeats: int) -> dict[str, dict[str, np.ndarray]]:
 
     wide = {"policy_kwargs": {"net_arch": [256, 256]}}
     gains = gains_for("cheetah-run", "position")
-    large = LockstepEnv(make_env("reacher").setup, 50), make_vec_env(lambda: upstream("reacher"), 50)
+    large = BatchedEnv(make_env("reacher").setup, 50), make_vec_env(lambda: upstream("reacher"), 50)
     cases = {
         "cheetah-run, 256-256": (make_env("cheetah-run"), upstream("cheetah-run"), wide),
         "cheetah-run, an own control law": (make_env("cheetah-run", own_law, gains), upstream("cheetah-run"), {}),

@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
 
 from actionscape import PPO, VPG, EpisodicPPO, make_env
 from actionscape.errors import DivergedError, InputError
-from actionscape.learning.lockstep import LockstepEnv
+from actionscape.learning.vec_env import BatchedEnv
 
 SHORT = {"n_steps": 128, "n_epochs": 2, "seed": 0}
 BUFFER = ("observations", "actions", "rewards", "episode_starts", "values", "log_probs", "advantages", "returns")
@@ -82,7 +82,7 @@ def test_updates_match_sb3_from_the_same_weights_buffer_and_order(task, settings
         lambda: make_env("reacher", "position", {"kp": 3, "kd": 0.2}),
         lambda: make_vec_env("Countdown-v0", 3),
         lambda: VecNormalize(make_vec_env("Pendulum-v1", 2, env_kwargs={"max_episode_steps": 30})),
-        lambda: LockstepEnv(make_env("reacher").setup, 3),
+        lambda: BatchedEnv(make_env("reacher").setup, 3),
     ],
     ids=["built in", "ends early", "normalised", "lockstep"],
 )

@@ -24,9 +24,9 @@ from actionscape.learning.agent import Agent
 from actionscape.learning.fused import sb3_bridge
 from actionscape.learning.fused.obstacles import gradient_obstacle, own_method, policy_obstacle
 from actionscape.learning.gym_wrappers import NORMALIZERS, has_wrapper, refuse_moving_statistics
-from actionscape.learning.lockstep import LockstepEnv
 from actionscape.learning.restoring import restore_model
 from actionscape.learning.sampling import Sampler
+from actionscape.learning.vec_env import BatchedEnv
 from actionscape.pipeline.code import library_digest
 from actionscape.runtime.progress import progress_bar
 from actionscape.store import hdf5
@@ -182,7 +182,7 @@ def _setup_of(env: Any) -> Setup:
         made = task.upstream() if callable(env) else None
         return made.setup if type(made) is ControlledEnv else Setup(task, Control("native"))
     env = env.env if type(env) is Monitor else env
-    if type(env) in (ControlledEnv, LockstepEnv):
+    if type(env) in (ControlledEnv, BatchedEnv):
         return env.setup
     raise InputError(
         "the analyses run several copies of the environment, so pass as env one from make_env, "

@@ -13,8 +13,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
 from actionscape.control.env import ControlledEnv, Setup
 from actionscape.learning.episodic import VPG, EpisodicPPO
-from actionscape.learning.lockstep import LockstepEnv
 from actionscape.learning.ppo import PPO
+from actionscape.learning.vec_env import BatchedEnv
+from actionscape.tasks.batched import BatchedSimulator
 
 
 def build_model(setup: Setup, training: Mapping[str, Any], seed: int) -> stable_baselines3.PPO:
@@ -26,8 +27,8 @@ def ingredients(setup: Setup, training: Mapping[str, Any], seed: int) -> tuple[A
     """The learner's class, its environment and its other arguments."""
     first, copies = ControlledEnv(setup), training["envs"]
     env: VecEnv
-    if copies > 1 and first.simulator.fixed_length:
-        env = LockstepEnv(setup, copies)
+    if copies > 1 and isinstance(first.simulator, BatchedSimulator):
+        env = BatchedEnv(setup, copies)
     else:
         env = DummyVecEnv([lambda: Monitor(first), *[lambda: Monitor(ControlledEnv(setup))] * (copies - 1)])
     arguments = _sb3_arguments({**training["ppo"], "seed": seed, "device": "cpu"})

@@ -1,4 +1,4 @@
-"""Simulators that step all their copies in one call, for episodes of a fixed length."""
+"""Simulators that step all their copies in one call."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -15,22 +15,9 @@ class BatchedSimulator(Simulator):
     _last_draw: tuple[int | None, int] = (None, 0)
     _starts: np.ndarray
 
-    def reset(
-        self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
-    ) -> None:
-        # A landscape asks for the same starts at every grid point, and an upstream reset can cost 200 steps.
-        # A single copy is an environment, whose next unseeded reset must continue from this seed.
-        if seed is None or options or self.copies == 1 or (seed, episodes) != self._last_draw:
-            self._starts = np.array([self._draw_start(None if i else seed, options) for i in range(episodes)])
-            self._last_draw = (None if options else seed, episodes)
-        self.elapsed = 0
-        self.length[:] = self.horizon
-        self._load(self._starts if repeats == 1 else np.tile(self._starts, (repeats, 1)))
-
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
         self._advance(each_substep)
-        self.elapsed += 1
-        return self.elapsed < self.horizon
+        return self._count_step()
 
     def render(self) -> Any:
         # Past the wrappers, which have seen no reset. Shimmy draws its window only in `step`.
@@ -40,20 +27,40 @@ class BatchedSimulator(Simulator):
     def jump(self, positions: np.ndarray) -> bool:
         """A step that puts the joints at these positions instead of simulating."""
         self._jump(positions)
+        return self._count_step()
+
+    def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
+        # A landscape asks for the same starts at every grid point, and an upstream reset can cost 200 steps.
+        # A single copy is an environment, whose next unseeded reset must continue from this seed.
+        if seed is None or options or self.copies == 1 or (seed, episodes) != self._last_draw:
+            self._starts = np.array([self._draw_start(None if i else seed, options) for i in range(episodes)])
+            self._last_draw = (None if options else seed, episodes)
+        self._load(copies, self._starts[np.arange(len(copies)) % episodes])
+
+    def _count_step(self) -> bool:
         self.elapsed += 1
-        return self.elapsed < self.horizon
+        if not self.fixed_length or self.elapsed >= self._next_limit:
+            terminated = self._ends()
+            is_late = self.elapsed - self._started >= self.horizon
+            if len(ended := np.flatnonzero((terminated | is_late) & ~self.over)):
+                self._note_end(ended, terminated[ended])
+        return len(self._running) > 0
+
+    def _ends(self) -> np.ndarray:
+        """For each copy, whether the task's own rule ends its episode. With such a rule, unset `fixed_length`."""
+        return np.zeros(self.copies, bool)
 
     @abstractmethod
     def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
         """Reset the upstream environment, and return all that decides the episode as one row."""
 
     @abstractmethod
-    def _load(self, starts: np.ndarray) -> None:
-        """Start as many copies as there are rows, and fill in their observations."""
+    def _load(self, copies: np.ndarray, starts: np.ndarray) -> None:
+        """Start each of these copies from its row, and fill in their observations."""
 
     @abstractmethod
     def _advance(self, each_substep: Callable[[], None] | None) -> None:
-        """Simulate one step, and fill in observations and rewards."""
+        """Simulate one step of the running copies, and fill in observations and rewards."""
 
     @abstractmethod
     def _jump(self, positions: np.ndarray) -> None:

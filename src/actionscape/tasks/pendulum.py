@@ -18,8 +18,8 @@ MAX_SPEED, MAX_TORQUE, TIMESTEP = 8.0, 2.0, 0.05
 
 
 @exact_kernel
-def _observe(state: np.ndarray, observation: np.ndarray, running: int) -> None:
-    for copy in range(running):
+def _observe(state: np.ndarray, observation: np.ndarray, running: np.ndarray) -> None:
+    for copy in running:
         # Gravity needs the same sine in the next step, and at full precision.
         state[copy, SINE] = math.sin(state[copy, ANGLE])
         observation[copy, 0] = math.cos(state[copy, ANGLE])
@@ -28,8 +28,8 @@ def _observe(state: np.ndarray, observation: np.ndarray, running: int) -> None:
 
 
 @exact_kernel
-def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, running: int) -> None:
-    for copy in range(running):
+def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, running: np.ndarray) -> None:
+    for copy in running:
         angle, speed, torque = state[copy, ANGLE], state[copy, SPEED], state[copy, TORQUE]
         from_upright = wrapped(angle)
         reward[copy] = -(from_upright**2 + 0.1 * speed**2 + 0.001 * torque**2)
@@ -41,7 +41,7 @@ def _swing(state: np.ndarray, observation: np.ndarray, reward: np.ndarray, runni
 class Pendulum(BatchedSimulator):
     best_copies = 256
     timestep = TIMESTEP
-    carried = (*BatchedSimulator.carried, "_running", "_shown")
+    carried = (*BatchedSimulator.carried, "_shown")
     upstream: Any
 
     def __init__(self, upstream: gymnasium.Env, copies: int, horizon: int) -> None:
@@ -50,7 +50,6 @@ class Pendulum(BatchedSimulator):
         self.state = np.zeros((copies, 4))
         self.control = self.state[:, TORQUE : TORQUE + 1]
         self.upstream = upstream
-        self._running = 0
         self._shown: list[float] | None = None
 
     def diverged(self) -> np.ndarray:
@@ -82,11 +81,9 @@ class Pendulum(BatchedSimulator):
         self.upstream.unwrapped.reset(seed=seed, options=options)
         return self.upstream.unwrapped.state
 
-    def _load(self, starts: np.ndarray) -> None:
-        self._running = len(starts)
-        self.state[: len(starts), [ANGLE, SPEED]] = starts
-        self.reward[:] = 0
-        _observe(self.state, self.observation, self._running)
+    def _load(self, copies: np.ndarray, starts: np.ndarray) -> None:
+        self.state[copies, ANGLE : SPEED + 1], self.reward[copies] = starts, 0
+        _observe(self.state, self.observation, copies)
 
     def _advance(self, each_substep: Callable[[], None] | None) -> None:
         _swing(self.state, self.observation, self.reward, self._running)

@@ -45,7 +45,6 @@ class MujocoBatch(BatchedSimulator):
             mujoco.mj_stateSize(model, _STATE.value & (component.value - 1))
             for component in (mujoco.mjtState.mjSTATE_QPOS, mujoco.mjtState.mjSTATE_QVEL, mujoco.mjtState.mjSTATE_CTRL)
         )
-        self._running: np.ndarray | None = None
 
     def diverged(self) -> np.ndarray:
         return self.batch.warning[:, FAILURES, 1].any(axis=1)
@@ -56,27 +55,30 @@ class MujocoBatch(BatchedSimulator):
     def rig(self, copies: int) -> Simulator:
         return Rig(self._robot, self.action_space, copies)
 
-    def _load(self, starts: np.ndarray) -> None:
-        self._running = None if len(starts) == self.copies else np.arange(len(starts), dtype=np.int32)
-        self.batch.reset(stage=_NO_STAGE)
-        self.state[: len(starts)] = starts[:, : self.batch.nstate]
-        self.batch.forward(self._running)
+    def _note_running(self) -> None:
+        super()._note_running()
+        self._stepped = None if len(self._running) == self.copies else self._running
+
+    def _load(self, copies: np.ndarray, starts: np.ndarray) -> None:
+        self.batch.reset(copies, stage=_NO_STAGE)
+        self.state[copies] = starts[:, : self.batch.nstate]
+        self.batch.forward(copies)
         self._observe()
 
     def _advance(self, each_substep: Callable[[], None] | None) -> None:
         if each_substep is None:
-            self.batch.step(self._running, self._robot.substeps, self._stage)
+            self.batch.step(self._stepped, self._robot.substeps, self._stage)
         else:
             for substep in range(self._robot.substeps):
                 if substep:
                     each_substep()
                 self._take_glimpse(slice(None), substep, self._robot.substeps)
-                self.batch.step(self._running, 1, self._stage)
+                self.batch.step(self._stepped, 1, self._stage)
         self._observe()
 
     def _jump(self, positions: np.ndarray) -> None:
         self.place(positions)
-        self.batch.forward(self._running, mujoco.mjtStage.mjSTAGE_VEL.value)
+        self.batch.forward(self._stepped, mujoco.mjtStage.mjSTAGE_VEL.value)
         self._observe()
 
     @abstractmethod
@@ -145,9 +147,9 @@ class MujocoTask(MujocoBatch):
     def _draw_goal(self) -> np.ndarray:
         raise NotImplementedError
 
-    def _load(self, starts: np.ndarray) -> None:
-        self.goal[: len(starts)] = starts[:, self.batch.nstate :]
-        super()._load(starts)
+    def _load(self, copies: np.ndarray, starts: np.ndarray) -> None:
+        self.goal[copies] = starts[:, self.batch.nstate :]
+        super()._load(copies, starts)
 
     def _observe(self) -> None:
         self.observe(self.observation, self.reward, *self._inputs)
@@ -163,7 +165,7 @@ class MujocoTask(MujocoBatch):
 class Rig(MujocoBatch):
     """A robot with its base held still, and no contacts. It has no observation and no reward."""
 
-    horizon = np.iinfo(np.int64).max
+    horizon = 2**62
 
     def __init__(self, robot: Robot, action_space: spaces.Space, copies: int) -> None:
         model, motor, scale = copy.copy(robot.model), robot.wiring.motor, robot.wiring.scale

@@ -21,7 +21,7 @@ class Simulator(ABC):
     """Copies of one task, stepped together.
 
     The arrays are live, with a row for each copy: write controls into `state`, call `step`, and read the
-    rest. A copy whose episode is over waits for the next `reset`.
+    rest. A copy whose episode is `over` waits for a `restart`, or for the next `reset`.
     """
 
     #: The most copies worth stepping together. More would spill out of the CPU's cache.
@@ -29,7 +29,10 @@ class Simulator(ABC):
     #: Whether every episode lasts exactly `horizon` steps.
     fixed_length: bool
     #: The attributes that, with `upstream`, hold all that a copy of the simulator needs to carry on.
-    carried: tuple[str, ...] = ("state", "observation", "reward", "length", "terminated", "elapsed", "info")
+    carried: tuple[str, ...] = (
+        *("state", "observation", "reward", "length", "terminated", "over"),
+        *("elapsed", "info", "_started"),
+    )
 
     #: The first copy's environment, as its authors ship it.
     upstream: gymnasium.Env
@@ -53,12 +56,15 @@ class Simulator(ABC):
         self.length = np.zeros(copies, np.int64)
         #: Whether an episode that is over ended by the task's own rule, and not by its time limit.
         self.terminated = np.zeros(copies, bool)
-        #: Steps since the last reset.
-        self.elapsed = 0
+        self.over = np.ones(copies, bool)
+        #: Steps since the last reset, and for each copy how many of them came before its episode.
+        self.elapsed, self._started = 0, np.zeros(copies, np.int64)
+        self._running = np.zeros(0, np.int32)
+        #: Is told of the copies that have just started an episode.
+        self.on_start: Callable[[np.ndarray], None] = lambda copies: None
         #: What the upstream environment last reported besides, where there is one.
         self.info: dict[str, Any] = {}
 
-    @abstractmethod
     def reset(
         self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
     ) -> None:
@@ -66,6 +72,35 @@ class Simulator(ABC):
 
         The first start is the upstream `reset(seed=seed, options=options)`. Without a seed, the last stream continues.
         """
+        copies = np.arange(episodes * repeats, dtype=np.int32)
+        self.elapsed, self.over[:] = 0, True
+        self._start(copies, seed, episodes, options)
+        self._note_start(copies)
+
+    def restart(self, copies: np.ndarray) -> None:
+        """Start new episodes in these copies, while the others carry on."""
+        copies = np.asarray(copies, np.int32)
+        self._start(copies, None, len(copies), None)
+        self._note_start(copies)
+
+    @abstractmethod
+    def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
+        """Give these copies that many different starts, in turn, and fill in their observations."""
+
+    def _note_start(self, copies: np.ndarray) -> None:
+        self._started[copies], self.over[copies], self.terminated[copies] = self.elapsed, False, False
+        self._note_running()
+        self.on_start(copies)
+
+    def _note_end(self, copies: np.ndarray | int, terminated: np.ndarray | bool) -> None:
+        self.over[copies], self.terminated[copies] = True, terminated
+        self.length[copies] = self.elapsed - self._started[copies]
+        self._note_running()
+
+    def _note_running(self) -> None:
+        self._running = np.flatnonzero(~self.over).astype(np.int32)
+        #: When the oldest running episode reaches the time limit.
+        self._next_limit = int(self._started[self._running].min(initial=self.elapsed)) + self.horizon
 
     @abstractmethod
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
@@ -76,7 +111,7 @@ class Simulator(ABC):
 
     @abstractmethod
     def diverged(self) -> np.ndarray:
-        """For each copy, whether its physics has failed since the reset."""
+        """For each copy, whether its physics has failed in its episode."""
 
     @abstractmethod
     def joints(self) -> np.ndarray:
@@ -115,6 +150,7 @@ class Simulator(ABC):
                 own[...] = value
             else:
                 setattr(self, name, value)
+        self._note_running()
 
     def _take_glimpse(self, copies: int | slice, substep: int, substeps: int) -> None:
         if self.glimpse is not None and substep == self.elapsed % substeps:

@@ -29,7 +29,7 @@ class Upstream(Simulator):
 
     best_copies = 8
     fixed_length = False
-    carried = (*Simulator.carried, "_failed", "_running")
+    carried = (*Simulator.carried, "_failed")
 
     def __init__(self, make: Callable[[], gymnasium.Env], copies: int, survey: Callable[[], Robot]) -> None:
         self.envs = [make() for _ in range(copies)]
@@ -59,15 +59,10 @@ class Upstream(Simulator):
         self._interceptors: list[Interceptor] = []
         self._measure: Callable[[int], np.ndarray] | None = None
         self._failed = np.zeros(copies, bool)
-        self._running: list[int] = []
 
-    def reset(
-        self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
-    ) -> None:
-        self._running = list(range(episodes * repeats))
-        self.elapsed = 0
-        self._failed[:] = self.terminated[:] = False
-        for copy in self._running:
+    def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
+        self._failed[copies] = False
+        for copy in copies.tolist():
             own_seed = seed if seed is None else seed + copy % episodes
             if own_seed is not None:
                 for number, generator in enumerate(self._generators[copy], 2):
@@ -79,13 +74,14 @@ class Upstream(Simulator):
 
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
         self.elapsed += 1
-        self._running = [copy for copy in self._running if self._step_copy(copy, each_substep)]
-        if self._running and self.elapsed >= self.horizon:
+        for copy in self._running.tolist():
+            self._step_copy(copy, each_substep)
+        if self.elapsed >= self._next_limit:
             raise InputError(
                 f"an episode has not ended after {self.horizon:,} steps; "
                 "give the task a time limit, as in kwargs: {max_episode_steps: 1000}"
             )
-        return bool(self._running)
+        return len(self._running) > 0
 
     def diverged(self) -> np.ndarray:
         for copy, handle in self._handles.items():
@@ -146,7 +142,7 @@ class Upstream(Simulator):
         self._follow(0)
         self._mirror(0)
 
-    def _step_copy(self, copy: int, each_substep: Callable[[], None] | None) -> bool:
+    def _step_copy(self, copy: int, each_substep: Callable[[], None] | None) -> None:
         action = self._as_action(self.control[copy])
         try:
             outcome = self._step_under(each_substep, copy, action) if each_substep else self.envs[copy].step(action)
@@ -160,9 +156,7 @@ class Upstream(Simulator):
                 torques = self._measure(copy)
                 self.state[copy, 3 * self._size :][: len(torques)] = torques
         if terminated or truncated:
-            self.length[copy], self.terminated[copy] = self.elapsed, terminated
-            return False
-        return True
+            self._note_end(copy, terminated)
 
     def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
         assert self._robot is not None

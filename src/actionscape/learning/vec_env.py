@@ -10,8 +10,8 @@ from actionscape.control.env import Setup
 from actionscape.errors import DivergedError
 
 
-class LockstepEnv(VecEnv):
-    """All copies start and end their episodes together, and report them as SB3's `Monitor` would."""
+class BatchedEnv(VecEnv):
+    """Each copy restarts as its episode ends, and reports that as SB3's `Monitor` would."""
 
     render_mode = None
 
@@ -33,18 +33,22 @@ class LockstepEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         simulator = self.simulator
-        running = self.controller.step()
+        self.controller.step()
         if simulator.diverged().any():
             raise DivergedError("the physics diverged")
         self._returns += simulator.reward
-        observations, rewards = simulator.observation.copy(), simulator.reward.astype(np.float32)
-        if running:
-            return observations, rewards, np.zeros(self.num_envs, bool), [{} for _ in rewards]
-        infos = [
-            {"terminal_observation": last, "TimeLimit.truncated": True, "episode": {"r": total, "l": simulator.horizon}}
-            for last, total in zip(observations, self._returns.tolist(), strict=True)
-        ]
-        return self.reset(), rewards, np.ones(self.num_envs, bool), infos
+        rewards, dones = simulator.reward.astype(np.float32), simulator.over.copy()
+        infos: list[dict[str, Any]] = [{} for _ in rewards]
+        for copy in (ended := np.flatnonzero(dones)):
+            infos[copy] = {
+                "terminal_observation": simulator.observation[copy].copy(),
+                "TimeLimit.truncated": not simulator.terminated[copy],
+                "episode": {"r": float(self._returns[copy]), "l": int(simulator.length[copy])},
+            }
+        if len(ended):
+            self._returns[ended] = 0
+            simulator.restart(ended)
+        return simulator.observation.copy(), rewards, dones, infos
 
     def close(self) -> None:
         pass
