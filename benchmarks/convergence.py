@@ -13,10 +13,10 @@ import torch
 
 from actionscape import gradient_quality, load_policy
 from actionscape.analysis import gradients
-from actionscape.analysis.directions import draw_directions, losses_at
+from actionscape.analysis.directions import draw_directions
 from actionscape.api.analyses import _prepare
 from actionscape.learning.agent import Agent
-from actionscape.learning.fused import loss
+from actionscape.learning.objective import Objective
 from actionscape.learning.sampling import Sampler
 from actionscape.papers.conditions import PAPER_MODES
 from actionscape.runtime.streams import draw_seed
@@ -50,22 +50,24 @@ def cosine_errors(runs: list[Path], sampler: Sampler, agent: Agent, rng: np.rand
         gaps = pd.DataFrame(cosines(pieces[group]) - cosines(np.delete(pieces, group, axis=0)) for group in groups)
         errors[budget] = (gaps**2).mean() ** 0.5
     seeds = [gradient_quality(load_policy(run), samples=100_000, lines=0, progress=False) for run in runs]
-    spread = pd.DataFrame({term: seed[f"cosine/{term}"][0] for term in gradients.TERMS} for seed in seeds).std()
+    spread = pd.DataFrame({term: seed[f"cosine/{term}"][0] for term in Objective.terms} for seed in seeds).std()
     return pd.DataFrame(errors).T / spread
 
 
 def surfaces(sampler: Sampler, agent: Agent, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Each as [1000 samples, grid point]."""
     axis = np.linspace(-1, 1, GRID, dtype=np.float32)
-    first, second = draw_directions(agent, rng, 2)
-    points = np.array([agent.parameters + x * first + y * second for x in axis for y in axis])
+    first, second = draw_directions(agent.policy, rng, 2)
+    points = np.array([agent.policy.parameters + x * first + y * second for x in axis for y in axis])
     horizon = sampler.simulator.horizon
     waves = [(size, draw_seed(rng)) for size in sampler.waves(RETURN_SAMPLES // horizon)]
-    returns = [np.hstack([sampler.discounted_returns(agent, point[None], *wave) for wave in waves]) for point in points]
+    returns = [
+        np.hstack([sampler.discounted_returns(agent.policy, point[None], *wave) for wave in waves]) for point in points
+    ]
     buffer = sampler.collect(agent, LOSS_SAMPLES // horizon, rng)
-    objective, samples = loss.normalised_once(agent.objective, buffer.samples)
-    losses = losses_at(agent, points, objective, samples, buffer.split(LOSS_SAMPLES // 1000))
-    by_term = {term: losses[..., statistic].T for term, statistic in gradients.TERMS.items()}
+    objective, prepared = agent.objective.pooled([buffer.samples])
+    losses = objective.at(agent.policy, points, prepared(buffer.samples), buffer.split(LOSS_SAMPLES // 1000))
+    by_term = {term: losses[..., statistic].T for term, statistic in Objective.terms.items()}
     return {"return": np.reshape(returns, (len(points), RETURN_SAMPLES // 1000, -1)).mean(axis=2).T} | by_term
 
 
@@ -102,12 +104,12 @@ if __name__ == "__main__":
         measured = dict(zip(conditions, pool.map(measure, [runs.joinpath(*c) for c in conditions]), strict=True))
 
     ladder = ", ".join(f"{budget // 1000}k" for budget in LADDER)
-    heading(f"The cosine's error over its spread, at {ladder} samples", "task", "mode", *gradients.TERMS)
+    heading(f"The cosine's error over its spread, at {ladder} samples", "task", "mode", *Objective.terms)
     for condition, (errors, _) in measured.items():
-        row(*condition, *(" ".join(f"{error:.2f}" for error in errors[term]) for term in gradients.TERMS))
+        row(*condition, *(" ".join(f"{error:.2f}" for error in errors[term]) for term in Objective.terms))
     ladder = ", ".join(f"{budget // 1000}k" for budget in SURFACE_BUDGETS)
     title = f"A surface's correlation at {ladder} samples, and the samples for {WANTED_CORRELATION}"
-    heading(title, "task", "mode", "return", *gradients.TERMS)
+    heading(title, "task", "mode", "return", *Objective.terms)
     for condition, (_, approaches) in measured.items():
         cells = ("{:.3f} {:.3f} {:.3f}; {:,.0f}".format(*approaches[name]) for name in approaches)
         row(*condition, *cells)

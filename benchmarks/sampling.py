@@ -35,7 +35,7 @@ def _recorded(sampler: Sampler, agent: Agent) -> np.ndarray:
     simulator, controls = sampler.simulator, []
     step = simulator.step
     simulator.step = lambda each_substep=None: (controls.append(simulator.control.copy()), step(each_substep))[1]
-    sampler.discounted_returns(agent, agent.parameters[None], simulator.copies, seed=0)
+    sampler.discounted_returns(agent.policy, agent.policy.parameters[None], simulator.copies, seed=0)
     del simulator.step
     return np.array(controls)
 
@@ -89,7 +89,7 @@ def analysis_costs(task: str, repeats: int) -> dict[str, np.ndarray]:
     def return_surface() -> int:
         # Every grid point has the same starts, so drawing them, in the warm-up here, does not count.
         for _ in range(_waves(controls)):
-            sampler.discounted_returns(agent, agent.parameters[None], sampler.simulator.copies, seed=0)
+            sampler.discounted_returns(agent.policy, agent.policy.parameters[None], sampler.simulator.copies, seed=0)
         return _waves(controls) * controls[..., 0].size
 
     contenders = {"landscape": return_surface, "envpool": _envpool(task, controls)}

@@ -34,7 +34,9 @@ def test_a_grid_point_equals_the_same_perturbation_of_the_torch_model(env, point
     assert offset.tolist() == ([0, 0] if point == (2, 2) else [-0.4, 0.2])
     set_weights(model, weights(model) + offset @ surface["directions"])
 
-    for name, term in zip(landscapes.LOSSES, torch_loss(model, buffer.samples).values(), strict=True):
+    for name, term in zip(
+        ("loss", "policy_loss", "value_loss"), torch_loss(model, buffer.samples).values(), strict=True
+    ):
         assert surface[name][point] == pytest.approx(term.item(), rel=1e-4, abs=1e-6)
     assert (surface["effective_samples"][point] == pytest.approx(150)) == (point == (2, 2))
 
@@ -70,7 +72,7 @@ def test_a_streamed_loss_surface_equals_one_over_all_samples_at_once(env, monkey
 def test_directions_have_the_norms_of_the_weights_and_leave_the_rest(env, scaling, axis):
     model = stock_model(env)
     before = {name: parameter.detach().clone() for name, parameter in model.policy.named_parameters()}
-    set_weights(model, draw_directions(agent_of(model), np.random.default_rng(0), 1, scaling)[0])
+    set_weights(model, draw_directions(agent_of(model).policy, np.random.default_rng(0), 1, scaling)[0])
     for name, direction in model.policy.named_parameters():
         if name.endswith("weight"):
             torch.testing.assert_close(direction.norm(dim=axis), before[name].norm(dim=axis))
@@ -81,10 +83,19 @@ def test_directions_have_the_norms_of_the_weights_and_leave_the_rest(env, scalin
 @pytest.mark.parametrize("task", ["reacher", "Countdown-v0"])
 def test_a_landscape_does_not_depend_on_its_split(task):
     env = make_env(task, "native")
-    arguments = Sampler(env.setup), agent_of(stock_model(env)), 0
+    agent = agent_of(stock_model(env))
+    arguments = Sampler(env.setup), agent.policy, agent.objective, 0
     budget = {"grid": 5, "radius": 1, "scaling": "neuron", "samples": 240, "loss_samples": 200, "with_return": True}
     parts = [landscapes.map_landscape(*arguments, **budget, part=(part, 4)) for part in range(4)]
     np.testing.assert_equal(landscapes.join_parts(parts), landscapes.map_landscape(*arguments, **budget))
+
+
+def test_a_policy_without_an_objective_has_its_return_surface(env):
+    model = stock_model(env)
+    budget = {"grid": 3, "radius": 1, "scaling": "neuron", "samples": 100, "loss_samples": 100, "with_return": True}
+    alone = landscapes.map_landscape(Sampler(env.setup), agent_of(model).policy, None, 0, **budget)
+    assert "loss" not in alone
+    np.testing.assert_array_equal(alone["return"], landscape(model, **budget)["return"])
 
 
 def test_a_far_point_that_diverges_is_missing_and_counted():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -60,13 +62,14 @@ def test_loss_and_gradient_match_autograd(settings, task, vanilla):
     samples = Sampler(env.setup, 4).collect(agent_of(model), 4, rng).samples
     set_weights(model, weights(model) + 0.03 * rng.standard_normal(len(weights(model))))
     agent, indices = agent_of(model), rng.permutation(len(samples.values))[:150]
-    arguments = loss.bind(agent.network, agent.parameters), agent.objective._replace(vanilla=vanilla), samples, indices
+    policy, objective = agent.policy, replace(agent.objective, loss=agent.objective.loss._replace(vanilla=vanilla))
 
-    terms, expected = loss.loss_terms(*arguments), torch_loss(model, samples, indices, vanilla)
+    ((terms,),) = objective.at(policy, [policy.parameters], samples, [indices])
+    expected = torch_loss(model, samples, indices, vanilla)
     for ours, name in zip(terms[[loss.TOTAL, loss.POLICY, loss.VALUE]], expected, strict=True):
         assert ours == pytest.approx(expected[name].item(), rel=1e-4, abs=1e-6)
     gradient = torch_gradient(expected["total"], model.policy.parameters())
-    np.testing.assert_allclose(loss.loss_gradient(*arguments), gradient, rtol=2e-3, atol=2e-5)
+    np.testing.assert_allclose(*objective.gradients(policy, samples, [indices]), gradient, rtol=2e-3, atol=2e-5)
     if "clip_range" in settings:
         assert 0 < terms[loss.CLIP_FRACTION] < 1
 

@@ -40,7 +40,8 @@ def test_the_request_grows_with_the_network_as_the_analysis_does(stage):
 
 
 def test_the_parts_of_a_landscape_hold_each_number_once():
-    prepared = _prepare(PPO("MlpPolicy", make_env("pendulum")), None, None)
+    sampler, agent = _prepare(PPO("MlpPolicy", make_env("pendulum")), None, None)
+    prepared = sampler, agent.policy, agent.objective
     budget = {"grid": 5, "radius": 1, "scaling": "neuron", "samples": 10, "loss_samples": 10, "with_return": True}
     whole = landscapes.map_landscape(*prepared, 0, **budget)
     parts = [landscapes.map_landscape(*prepared, 0, **budget, part=(part, 4)) for part in range(4)]

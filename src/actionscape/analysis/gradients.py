@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from actionscape.analysis import behaviour
-from actionscape.analysis.directions import draw_directions, losses_at
+from actionscape.analysis.directions import draw_directions
 from actionscape.analysis.reliability import corrected_cosine, reliability
 from actionscape.errors import InputError
 from actionscape.learning.agent import Agent
@@ -17,7 +17,6 @@ from actionscape.learning.sampling import Episodes, Sampler
 from actionscape.runtime.streams import stream
 from actionscape.tasks.simulator import Torques
 
-TERMS = {"total": loss.TOTAL, "policy": loss.POLICY, "value": loss.VALUE}
 BATCH_SIZES = (16, 64, 256, 1024, 4096, 16384)
 #: Samples in memory at once, over which advantages are normalised.
 DRAW = 100_000
@@ -40,7 +39,7 @@ def measure_checkpoint(
 ) -> dict[str, Any]:
     """One row of each array of a gradient file. `advance` is told of each further part of `samples` that is done."""
     rng = stream(seed, "gradient quality", step)
-    length = sampler.episode_length(agent, rng)
+    length = sampler.episode_length(agent.policy, rng)
     chunks, used, mean_return = chunk_gradients(sampler, agent, samples, length, rng, advance)
     row: dict[str, Any] = {"step": step, "samples": used, "return": mean_return, "batch_sizes": BATCH_SIZES}
 
@@ -53,7 +52,7 @@ def measure_checkpoint(
         episodes *= 2
     order = rng.permutation(buffer.lengths.sum())
 
-    terms = term_indices(agent)
+    terms = agent.objective.parameters_of_terms(agent.policy)
     reference = chunks.mean(axis=0, dtype=float)
     cosines = {
         size: mean_cosines(agent, buffer.samples, order[: minibatches * size], size, reference)
@@ -70,7 +69,7 @@ def measure_checkpoint(
             f"batch_cosine/{term}": [cosines[size][term] for size in BATCH_SIZES],
         }
     along = _loss_along_lines(agent, buffer, stream(seed, "lines"), lines, line_samples)
-    row |= {f"lines/{term}": along[..., statistic] for term, statistic in TERMS.items()}
+    row |= {f"lines/{term}": along[..., statistic] for term, statistic in agent.objective.terms.items()}
     measures = _behaviour(sampler, agent, buffer, joints, torques)
     return row | {f"behaviour/{name}": value for name, value in measures.items()}
 
@@ -82,16 +81,6 @@ def stack_rows(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
 def join_parts(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     parts = [part for part in parts if part]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def term_indices(agent: Agent) -> dict[str, np.ndarray]:
-    """Actor and critic share no parameter, so each term's gradient is a part of the total's."""
-    network = agent.network
-    return {
-        "total": np.arange(network.size),
-        "policy": network.indices(network.actor),
-        "value": network.indices(network.critic),
-    }
 
 
 def chunk_gradients(
@@ -107,14 +96,14 @@ def chunk_gradients(
     draws = max(1, min(round(wanted / DRAW), episodes))
     chunks_per_draw = math.ceil(FEWEST_CHUNKS / draws)
     episodes = max(episodes, draws * chunks_per_draw)
-    model = loss.bind(agent.network, agent.parameters)
-    sums = np.zeros((min(draws * chunks_per_draw, MOST_CHUNKS), agent.network.size))
+    sums = np.zeros((min(draws * chunks_per_draw, MOST_CHUNKS), agent.policy.network.size))
     used, total_return = 0, 0.0
     for draw in range(draws):
         drawn = sampler.collect(agent, (episodes + draw) // draws, rng)
-        objective, samples = loss.normalised_once(agent.objective, drawn.samples)
-        for number, indices in enumerate(drawn.split(chunks_per_draw), draw * chunks_per_draw):
-            sums[number % len(sums)] += len(indices) * loss.loss_gradient(model, objective, samples, indices)
+        objective, prepared = agent.objective.pooled([drawn.samples])
+        samples, parts = prepared(drawn.samples), drawn.split(chunks_per_draw)
+        for number, gradient in enumerate(objective.gradients(agent.policy, samples, parts)):
+            sums[(draw * chunks_per_draw + number) % len(sums)] += len(parts[number]) * gradient
         used, total_return = used + len(samples.values), total_return + drawn.returns.sum()
         advance((wanted + draw) // draws)
     return sums * len(sums) / used, used, total_return / episodes
@@ -124,17 +113,17 @@ def mean_cosines(
     agent: Agent, samples: loss.Samples, order: np.ndarray, batch_size: int, reference: np.ndarray
 ) -> dict[str, float]:
     """For each term, the mean cosine between the reference and the gradients of disjoint minibatches."""
-    model, terms = loss.bind(agent.network, agent.parameters), term_indices(agent)
+    terms = agent.objective.parameters_of_terms(agent.policy)
     masks = np.zeros((len(reference), len(terms)), np.float32)
     for column, indices in enumerate(terms.values()):
         masks[indices, column] = 1
     targets = masks * reference[:, None].astype(np.float32)
     batches = order[: len(order) - len(order) % batch_size].reshape(-1, batch_size)
-    cosines = []
+    cosines, estimates = [], agent.objective.gradients(agent.policy, samples, batches)
     with np.errstate(invalid="ignore", divide="ignore"):
         targets /= np.linalg.norm(targets, axis=0)
         for group in np.array_split(batches, math.ceil(len(batches) / 16)):
-            gradients = np.array([loss.loss_gradient(model, agent.objective, samples, batch) for batch in group])
+            gradients = np.array([next(estimates) for _ in group])
             # An estimate of zero points nowhere, and counts as orthogonal.
             cosines.append(gradients @ targets / np.maximum(np.sqrt(gradients**2 @ masks), 1e-30))
     return dict(zip(terms, np.concatenate(cosines).mean(axis=0, dtype=float), strict=True))
@@ -142,11 +131,12 @@ def mean_cosines(
 
 def _loss_along_lines(agent: Agent, buffer: Episodes, rng: np.random.Generator, lines: int, samples: int) -> np.ndarray:
     """[half of the episodes, line, point, statistic]"""
-    directions = draw_directions(agent, rng, lines)
+    directions = draw_directions(agent.policy, rng, lines)
     offsets = np.linspace(-1, 1, LINE_POINTS, dtype=np.float32)
-    points = (agent.parameters + offset * direction for direction in directions for offset in offsets)
+    points = (agent.policy.parameters + offset * direction for direction in directions for offset in offsets)
     halves = [np.sort(rng.permutation(half)[: samples // 2]) for half in buffer.split(2)]
-    statistics = losses_at(agent, points, *loss.normalised_once(agent.objective, buffer.samples), halves)
+    objective, prepared = agent.objective.pooled([buffer.samples])
+    statistics = objective.at(agent.policy, points, prepared(buffer.samples), halves)
     return statistics.reshape(lines, LINE_POINTS, 2, loss.STATISTICS).transpose(2, 0, 1, 3)
 
 
@@ -163,7 +153,7 @@ def _behaviour(
     measures = dict.fromkeys(("coverage", "effort", "saturation", "sign_flips", "policy_std"), np.nan)
     if not isinstance(sampler.controller.action_space, spaces.Box):
         return measures
-    measures["policy_std"] = float(np.exp(agent.parameters[: agent.network.outputs]).mean())
+    measures["policy_std"] = float(np.exp(agent.policy.parameters[: agent.policy.network.outputs]).mean())
     if joints is not None:
         measures["coverage"] = behaviour.coverage(buffer.states[:, : len(joints)], joints)
     if torques:

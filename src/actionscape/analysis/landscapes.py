@@ -6,21 +6,23 @@ from functools import lru_cache
 
 import numpy as np
 
-from actionscape.analysis.directions import draw_directions, losses_at
+from actionscape.analysis.directions import draw_directions
 from actionscape.learning.agent import Agent
 from actionscape.learning.fused import loss
+from actionscape.learning.objective import Objective
+from actionscape.learning.policy import Policy
 from actionscape.learning.sampling import Episodes, Sampler
-from actionscape.runtime.progress import progress_bar
+from actionscape.runtime.progress import counted, progress_bar
 from actionscape.runtime.streams import draw_seed, stream
 
 #: The most samples that are in memory at once.
 CHUNK = 200_000
-LOSSES = {"loss": loss.TOTAL, "policy_loss": loss.POLICY, "value_loss": loss.VALUE}
 
 
 def map_landscape(
     sampler: Sampler,
-    agent: Agent,
+    policy: Policy,
+    objective: Objective | None,
     seed: int,
     *,
     grid: int,
@@ -32,23 +34,28 @@ def map_landscape(
     part: tuple[int, int] = (0, 1),
     progress: bool = False,
 ) -> dict[str, np.ndarray]:
-    """The arrays of a landscape file. Part `(i, n)` has only its own points, in one row, for `join_parts`."""
+    """The arrays of a landscape file. Part `(i, n)` has only its own points, in one row, for `join_parts`.
+
+    Without an objective there is only the return.
+    """
     axis = radius * (np.arange(grid) - grid // 2) / (grid // 2)
-    directions = draw_directions(agent, stream(seed, "landscape directions"), 2, scaling)
+    directions = draw_directions(policy, stream(seed, "landscape directions"), 2, scaling)
     mine = np.array_split(np.arange(grid * grid), part[1])[part[0]]
 
     def parameters_at(points: np.ndarray) -> np.ndarray:
         x, y = (axis[index][..., None].astype(np.float32) for index in np.divmod(points, grid))
-        return agent.parameters + x * directions[0] + y * directions[1]
+        return policy.parameters + x * directions[0] + y * directions[1]
 
-    length = sampler.episode_length(agent, stream(seed, "landscape pilot"))
+    length = sampler.episode_length(policy, stream(seed, "landscape pilot"))
     # Two episodes at least, so that there are two halves.
     loss_episodes, episodes = (max(2, math.ceil(count / length)) for count in (loss_samples, samples))
-    chunks = min(-(-loss_samples // CHUNK), loss_episodes // 2)
-    surfaces = _loss_surfaces(sampler, agent, seed, parameters_at, mine, loss_episodes, chunks, progress)
-    arrays = {"x": axis, "y": axis, "directions": directions, "loss_episodes": np.array(loss_episodes)}
+    arrays, surfaces = {"x": axis, "y": axis, "directions": directions}, dict[str, np.ndarray]()
+    if objective:
+        agent, chunks = Agent(policy, objective), min(-(-loss_samples // CHUNK), loss_episodes // 2)
+        surfaces |= _loss_surfaces(sampler, agent, seed, parameters_at, mine, loss_episodes, chunks, progress)
+        arrays["loss_episodes"] = np.array(loss_episodes)
     if with_return:
-        surfaces |= _return_surfaces(sampler, agent, seed, parameters_at, mine, episodes, progress)
+        surfaces |= _return_surfaces(sampler, policy, seed, parameters_at, mine, episodes, progress)
         arrays["episodes"] = np.array(episodes)
     own = surfaces | (arrays if part[0] == 0 else {})
     return join_parts([own]) if part[1] == 1 else own
@@ -80,34 +87,29 @@ def _loss_surfaces(
         return sampler.collect(agent, (episodes + number) // chunks, stream(seed, "landscape buffer", number))
 
     # Advantages are normalised once, over all chunks. Drawing these twice costs little beside the grid.
-    shift, scale = 0.0, 1.0
-    if agent.objective.normalize_advantage:
-        advantages = (chunk(number).samples.advantages.astype(float) for number in reversed(range(chunks)))
-        count, total, squares = np.sum([(len(a), a.sum(), (a * a).sum()) for a in advantages], axis=0)
-        shift, scale = total / count, 1 / (np.sqrt(max(squares - total**2 / count, 0) / (count - 1)) + 1e-8)
-    objective = agent.objective._replace(normalize_advantage=False)
+    objective, prepared = agent.objective.pooled(chunk(number).samples for number in reversed(range(chunks)))
 
     sums, counts = np.zeros((len(points), 2, loss.STATISTICS)), np.zeros((2, 1))
     with progress_bar(chunks * len(points), "loss surface", "point", progress) as bar:
         for number in range(chunks):
-            samples, halves = chunk(number).samples, chunk(number).split(2)
-            samples = samples._replace(advantages=((samples.advantages - shift) * scale).astype(np.float32))
+            samples, halves = prepared(chunk(number).samples), chunk(number).split(2)
             sizes = np.array([[len(half)] for half in halves])
-            sums += sizes * losses_at(agent, map(parameters_at, points), objective, samples, halves, bar.update)
+            sums += sizes * objective.at(agent.policy, map(parameters_at, counted(points, bar)), samples, halves)
             counts += sizes
     # An overflowing ratio makes a point missing, not infinitely bad.
     sums[~np.isfinite(sums)] = np.nan
     whole, by_half = sums.sum(axis=1).T / counts.sum(), (sums / counts).T
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         surfaces = {"effective_samples": counts.sum() * whole[loss.RATIO] ** 2 / whole[loss.SQUARED_RATIO]}
-    for name, term in LOSSES.items():
-        surfaces |= {name: whole[term], f"halves/{name}": by_half[term]}
+    for term, statistic in objective.terms.items():
+        name = "loss" if term == "total" else f"{term}_loss"
+        surfaces |= {name: whole[statistic], f"halves/{name}": by_half[statistic]}
     return surfaces
 
 
 def _return_surfaces(
     sampler: Sampler,
-    agent: Agent,
+    policy: Policy,
     seed: int,
     parameters_at: Callable[[np.ndarray], np.ndarray],
     points: np.ndarray,
@@ -123,7 +125,7 @@ def _return_surfaces(
             wave_seed, together = draw_seed(rng), sampler.simulator.copies // wave
             for first in range(0, len(points), together):
                 block = slice(first, first + together)
-                returns = sampler.discounted_returns(agent, parameters_at(points[block]), wave, wave_seed)
+                returns = sampler.discounted_returns(policy, parameters_at(points[block]), wave, wave_seed)
                 # Episodes go to the two halves in turn.
                 for half in range(2):
                     sums[(done + half) % 2, block] += returns[:, half::2].sum(axis=1)

@@ -94,7 +94,7 @@ def landscape(
     budget = validated(Landscape, asked).model_dump(include=set(asked))
     budget["with_return"] = with_return
     start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize, norm_reward)
-    arrays = landscapes.map_landscape(sampler, agent, seed, **budget, progress=progress)
+    arrays = landscapes.map_landscape(sampler, agent.policy, agent.objective, seed, **budget, progress=progress)
     return Surface(arrays, _header("landscapes", {"landscape": budget, "seed": seed}, agent, start))
 
 
@@ -131,9 +131,9 @@ def gradient_quality(
 
 
 def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float) -> Header:
-    learner = {"gamma": agent.gamma, "gae_lambda": agent.gae_lambda, **agent.objective._asdict()}
-    settings = {**settings, "agent": learner | {"network": asdict(agent.network)}}
-    source = digest_of(agent.parameters.tolist())
+    learner = {"gamma": agent.policy.gamma, "gae_lambda": agent.objective.gae_lambda, **agent.objective.loss._asdict()}
+    settings = {**settings, "agent": learner | {"network": asdict(agent.policy.network)}}
+    source = digest_of(agent.policy.parameters.tolist())
     digest = digest_of([settings, source, library_digest(f"analysis.{stage}")])
     return Header(settings, digest, source=source, seconds=time.perf_counter() - start)
 

@@ -8,23 +8,16 @@ from typing import Any
 import numpy as np
 
 from actionscape.learning.fused.heads import no_scaling, standard_scaling
-from actionscape.learning.fused.loss import Objective
+from actionscape.learning.fused.loss import Loss
 from actionscape.learning.fused.network import Network
+from actionscape.learning.objective import Objective
+from actionscape.learning.policy import Policy
 
 
 @dataclass(frozen=True)
 class Agent:
-    network: Network
-    parameters: np.ndarray
+    policy: Policy
     objective: Objective
-    gamma: float
-    gae_lambda: float
-    #: Whether the critic stands in for what would have followed a time limit.
-    bootstraps: bool
-    #: As `policy.no_scaling` describes it.
-    observation_scaling: np.ndarray
-    #: The factor and the bound with which the learner saw rewards.
-    reward_scaling: tuple[float, float]
 
     @classmethod
     def from_checkpoint(cls, description: Mapping[str, Any], checkpoint: Mapping[str, np.ndarray]) -> "Agent":
@@ -42,13 +35,8 @@ class Agent:
             reward_scaling = (1 / math.sqrt(checkpoint["return_var"] + normalize["epsilon"]), normalize["clip_reward"])
         # The clip ranges may follow a schedule, so they belong to the checkpoint.
         clip_ranges: dict[str, Any] = {name: float(checkpoint[name]) for name in ("clip_range", "clip_range_vf")}
+        loss, gamma = Loss(**description["objective"], **clip_ranges), float(description["gamma"])
         return cls(
-            network,
-            np.array(checkpoint["parameters"], np.float32),
-            Objective(**description["objective"], **clip_ranges),
-            float(description["gamma"]),
-            float(description["gae_lambda"]),
-            description["bootstraps"],
-            observation_scaling,
-            reward_scaling,
+            Policy(network, np.array(checkpoint["parameters"], np.float32), observation_scaling, gamma),
+            Objective(loss, float(description["gae_lambda"]), description["bootstraps"], reward_scaling),
         )

@@ -81,7 +81,7 @@ class PPO(stable_baselines3.PPO):
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         model = sb3_bridge.share_model(self)
-        objective, adam, samples = sb3_bridge.objective_of(self), sb3_bridge.share_adam(self), self._samples()
+        objective, adam, samples = sb3_bridge.loss_of(self), sb3_bridge.share_adam(self), self._samples()
         max_kl = math.inf if self.target_kl is None else 1.5 * self.target_kl
         epochs = []
         for epoch in range(self.n_epochs):
@@ -118,9 +118,7 @@ class PPO(stable_baselines3.PPO):
         observations = observations if scaling is None else normalised(observations, scaling)
         return loss.Samples(observations, actions.reshape(count, -1), *map(np.ravel, numbers))
 
-    def _record(
-        self, epochs: list[np.ndarray], model: loss.Model, objective: loss.Objective, samples: loss.Samples
-    ) -> None:
+    def _record(self, epochs: list[np.ndarray], model: loss.Model, objective: loss.Loss, samples: loss.Samples) -> None:
         """Log what SB3 logs."""
         means = np.concatenate(epochs).mean(axis=0)
         logged = {

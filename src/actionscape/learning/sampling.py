@@ -10,14 +10,15 @@ from actionscape.control.controller import Controller
 from actionscape.control.env import Setup, action_bounds
 from actionscape.errors import DivergedError
 from actionscape.learning.agent import Agent
-from actionscape.learning.fused.advantages import estimate_advantages
-from actionscape.learning.fused.heads import act, draw_noise, normalised, predict_log_probabilities, predict_values
-from actionscape.learning.fused.loss import Samples, bind
+from actionscape.learning.fused.heads import act, draw_noise
+from actionscape.learning.fused.loss import Samples
+from actionscape.learning.policy import Played, Policy
 from actionscape.runtime.streams import draw_seed
 
 #: Steps for which noise is drawn at once.
 NOISE_STEPS = 1000
 PILOT_EPISODES = 16
+_NONE = np.zeros(0, int)
 
 
 def play(
@@ -64,39 +65,41 @@ class Sampler:
         self.simulator = self.controller.simulator
         self._bounds = action_bounds(self.controller.action_space)
 
-    def episode_length(self, agent: Agent, rng: np.random.Generator) -> float:
+    def episode_length(self, policy: Policy, rng: np.random.Generator) -> float:
         """For fixing a number of episodes beforehand: stopping at a count of samples would favour short ones."""
         if self.simulator.fixed_length:
             return self.simulator.horizon
-        return float(self.collect(agent, PILOT_EPISODES, rng).lengths.mean())
+        waves = (self.play(policy, size, draw_seed(rng))[0] for size in self.waves(PILOT_EPISODES))
+        return float(np.concatenate([wave.lengths for wave in waves]).mean())
 
     def waves(self, episodes: int) -> Iterator[int]:
         """Sizes of groups of episodes that can each run at once."""
         count = -(-episodes // self.simulator.copies)
         return ((episodes + wave) // count for wave in range(count))
 
-    def discounted_returns(self, agent: Agent, parameters: np.ndarray, episodes: int, seed: int) -> np.ndarray:
+    def discounted_returns(self, policy: Policy, parameters: np.ndarray, episodes: int, seed: int) -> np.ndarray:
         """[row of `parameters`, episode], all rows from the same starts and noise. NaN where the physics failed."""
-        transposed = np.array([agent.network.transposed(row) for row in parameters])
-        rewards, _, _ = self._run(agent, transposed, episodes, seed, keep=False)
+        rewards, _, _ = self._run(policy, parameters, episodes, seed, keep=False)
         copies = rewards.shape[1]
         played = np.arange(len(rewards))[:, None] < self.simulator.length[:copies]
-        returns = (np.where(played, rewards, 0) * agent.gamma ** np.arange(len(rewards))[:, None]).sum(axis=0)
+        returns = (np.where(played, rewards, 0) * policy.gamma ** np.arange(len(rewards))[:, None]).sum(axis=0)
         return np.where(self.simulator.diverged()[:copies], np.nan, returns).reshape(len(parameters), episodes)
 
-    def collect(
-        self, agent: Agent, episodes: int, rng: np.random.Generator, columns: np.ndarray | None = None
-    ) -> Episodes:
+    def collect(self, agent: Agent, episodes: int, rng: np.random.Generator, columns: np.ndarray = _NONE) -> Episodes:
         """Fresh episodes with their advantages, and with the given columns of the simulator's state."""
-        columns = np.zeros(0, int) if columns is None else columns
         waves = [self._collect_wave(agent, size, draw_seed(rng), columns) for size in self.waves(episodes)]
         *samples, lengths, returns, states = map(np.concatenate, zip(*waves, strict=True))
         return Episodes(Samples(*samples), lengths, returns, states)
 
     def _collect_wave(self, agent: Agent, episodes: int, seed: int, columns: np.ndarray) -> tuple[np.ndarray, ...]:
-        simulator, model = self.simulator, bind(agent.network, agent.parameters)
-        states = np.empty((simulator.horizon, episodes, len(columns)), np.float32)
+        played, states = self.play(agent.policy, episodes, seed, columns)
+        returns = np.bincount(np.repeat(np.arange(episodes), played.lengths), played.rewards)
+        return *agent.objective.samples(agent.policy, played), played.lengths, returns, states
 
+    def play(self, policy: Policy, episodes: int, seed: int, columns: np.ndarray = _NONE) -> tuple[Played, np.ndarray]:
+        """One wave, and these columns of the simulator's state after each of its steps."""
+        simulator = self.simulator
+        states = np.empty((simulator.horizon, episodes, len(columns)), np.float32)
         # The last torque of a step is the weakest, so it cannot stand for those before it.
         glimpse = simulator.glimpse = np.full_like(simulator.state, np.nan) if len(columns) else None
 
@@ -105,57 +108,39 @@ class Sampler:
             states[step] = seen[:episodes, columns]
 
         rewards, observations, actions = self._run(
-            agent, model.transposed[None], episodes, seed, keep=True, watch=watch if len(columns) else None
+            policy, policy.parameters[None], episodes, seed, keep=True, watch=watch if len(columns) else None
         )
         if simulator.diverged()[:episodes].any():
             raise DivergedError("the physics diverged while sampling the agent's own policy")
         lengths = simulator.length[:episodes].copy()
-        ends = np.cumsum(lengths) - 1
         # Rows of the [step, copy] arrays, flattened, in the order of the episodes.
         copy = np.repeat(np.arange(episodes), lengths)
-        step = np.arange(len(copy)) - (ends + 1 - lengths)[copy]
+        step = np.arange(len(copy)) - (np.cumsum(lengths) - lengths)[copy]
         observations, actions, rewards, states = (
             array.reshape(len(array) * episodes, -1).take(step * episodes + copy, axis=0)
             for array in (observations, actions, rewards, states[: len(rewards)] if len(columns) else rewards)
         )
-
-        values = predict_values(model.critic, model.transposed, model.work, observations)
-        factor, bound = agent.reward_scaling
-        seen_rewards = np.clip(factor * rewards, -bound, bound).astype(np.float32)
-        if agent.bootstraps:
-            last = normalised(simulator.observation[:episodes], agent.observation_scaling)
-            future = predict_values(model.critic, model.transposed, model.work, last)
-            seen_rewards[ends, 0] += agent.gamma * future * ~simulator.terminated[:episodes]
-        is_end = np.zeros(rewards.shape, bool)
-        is_end[ends] = True
-        advantages = estimate_advantages(
-            seen_rewards, values[:, None].copy(), is_end, np.zeros(1, np.float32), agent.gamma, agent.gae_lambda
-        ).ravel()
-        if not np.isfinite(advantages).all():
-            raise DivergedError("the agent's own policy met an observation or a reward that is not finite")
-        log_probabilities = predict_log_probabilities(
-            model.actor, model.discrete, model.transposed, model.work, observations, actions
-        )
-        samples = Samples(observations, actions, log_probabilities, values, advantages, advantages + values)
-        return *samples, lengths, np.bincount(copy, rewards[:, 0]), states[:, : len(columns)]
+        ends = simulator.observation[:episodes].copy(), simulator.terminated[:episodes].copy()
+        return Played(observations, actions, rewards[:, 0], lengths, *ends), states[:, : len(columns)]
 
     def _run(
         self,
-        agent: Agent,
-        transposed: np.ndarray,
+        policy: Policy,
+        parameters: np.ndarray,
         episodes: int,
         seed: int,
         keep: bool,
         watch: Callable[[int], None] | None = None,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rewards and, with `keep`, observations and actions, each [step, copy, ...]."""
-        simulator, network = self.simulator, agent.network
+        simulator, network = self.simulator, policy.network
+        transposed = np.array([network.transposed(row) for row in parameters])
         copies, kept = len(transposed) * episodes, simulator.horizon if keep else 1
         # Pages of these that no step reaches take no memory.
         rewards = np.empty((simulator.horizon, simulator.copies))
         observations = np.empty((kept, copies, network.observations), np.float32)
         actions = np.empty((kept, copies, network.action_size), np.float32)
-        policy = (network.actor, network.discrete, transposed, network.workspace(), agent.observation_scaling)
+        actor = (network.actor, network.discrete, transposed, network.workspace(), policy.observation_scaling)
         arrays = (self._bounds, simulator.observation, self.controller.action, observations, actions)
 
         simulator.reset(seed, episodes, repeats=len(transposed))
@@ -163,7 +148,7 @@ class Sampler:
         for first in range(0, simulator.horizon, NOISE_STEPS):
             steps = range(first, min(first + NOISE_STEPS, simulator.horizon))
             noise = draw_noise(network, rng, min(NOISE_STEPS, simulator.horizon), episodes)
-            if not play(self.controller, partial(act, *policy, *arrays, noise), rewards, steps, watch):
+            if not play(self.controller, partial(act, *actor, *arrays, noise), rewards, steps, watch):
                 break
         end = simulator.elapsed
         return rewards[:end, :copies], observations[:end], actions[:end]

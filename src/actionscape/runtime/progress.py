@@ -1,6 +1,8 @@
 """Progress bars that suit both a terminal and a log file."""
 
 import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from tqdm import tqdm
 
@@ -15,3 +17,9 @@ def progress_bar(total: int, description: str, unit: str, show: bool = True) -> 
         mininterval=seconds_between_updates,
         disable=not show,
     )
+
+
+def counted(items: Iterable[Any], bar: tqdm) -> Iterator[Any]:
+    for item in items:
+        yield item
+        bar.update()

@@ -1,12 +1,13 @@
 """The one loss and gradient behind training, landscapes and gradient quality. It is SB3's PPO loss."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from actionscape.learning.fused.heads import log_probabilities, policy_gradients
-from actionscape.learning.fused.network import BLOCK, Network, aligned_zeros, backward, forward, matrix, output_gradient
+from actionscape.learning.fused.network import BLOCK, Network, backward, forward, matrix, output_gradient
 from actionscape.runtime.compiled import inner, kernel
 
 
@@ -21,7 +22,7 @@ class Samples(NamedTuple):
     returns: np.ndarray
 
 
-class Objective(NamedTuple):
+class Loss(NamedTuple):
     clip_range: float = 0.2
     vf_coef: float = 0.5
     ent_coef: float = 0.0
@@ -55,11 +56,13 @@ STATISTICS = 8
 
 @kernel
 def evaluate(
-    model: Model, objective: Objective, samples: Samples, indices: np.ndarray, gradient: np.ndarray, differentiate: bool
+    model: Model, loss: Loss, samples: Samples, indices: np.ndarray, gradient: np.ndarray, differentiate: bool
 ) -> np.ndarray:
     """The loss of the samples at `indices`. With `differentiate`, its gradient replaces `gradient`."""
     count, work = len(indices), model.work
-    shift, scale = _advantage_scaling(samples.advantages, indices, objective.normalize_advantage)
+    shift, scale = 0.0, 1.0
+    if loss.normalize_advantage:
+        shift, scale = _advantage_scaling(count, *_moments(samples.advantages, indices))
     totals = np.zeros(STATISTICS)
     actions = np.empty((BLOCK, samples.actions.shape[1]), np.float32)
     log_probability, by_log_probability = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
@@ -74,9 +77,9 @@ def evaluate(
         log_probabilities(model.discrete, model.parameters, outputs, actions, log_probability)
         for row, sample in enumerate(block):
             advantage = (samples.advantages[sample] - shift) * scale
-            slope = _policy_term(objective, log_probability[row], samples.log_probabilities[sample], advantage, totals)
+            slope = _policy_term(loss, log_probability[row], samples.log_probabilities[sample], advantage, totals)
             by_log_probability[row] = slope / count
-        by_entropy, by_outputs = -objective.ent_coef / count, output_gradient(model.actor, work, rows)
+        by_entropy, by_outputs = -loss.ent_coef / count, output_gradient(model.actor, work, rows)
         totals[ENTROPY] += policy_gradients(
             model.discrete, model.parameters, outputs, actions, by_log_probability, by_entropy, by_outputs, gradient
         )
@@ -86,31 +89,31 @@ def evaluate(
         values = forward(model.critic, model.transposed, work, rows)
         by_values = output_gradient(model.critic, work, rows)
         for row, sample in enumerate(block):
-            slope = _value_term(objective, values[row, 0], samples.values[sample], samples.returns[sample], totals)
-            by_values[row, 0] = objective.vf_coef * slope / count
+            slope = _value_term(loss, values[row, 0], samples.values[sample], samples.returns[sample], totals)
+            by_values[row, 0] = loss.vf_coef * slope / count
         if differentiate:
             backward(model.critic, model.parameters, work, rows, gradient)
 
     for i in range(STATISTICS):
         totals[i] /= count
-    totals[TOTAL] = totals[POLICY] + objective.vf_coef * totals[VALUE] - objective.ent_coef * totals[ENTROPY]
+    totals[TOTAL] = totals[POLICY] + loss.vf_coef * totals[VALUE] - loss.ent_coef * totals[ENTROPY]
     return totals
 
 
 @inner
-def _policy_term(objective: Objective, new: float, old: float, advantage: float, totals: np.ndarray) -> float:
+def _policy_term(loss: Loss, new: float, old: float, advantage: float, totals: np.ndarray) -> float:
     """Add one sample's share, and return its derivative by the new log-probability."""
     log_ratio = np.float64(new - old)
     ratio = math.exp(log_ratio)
     totals[APPROXIMATE_KL] += ratio - 1 - log_ratio
-    totals[CLIP_FRACTION] += abs(ratio - 1) > objective.clip_range
+    totals[CLIP_FRACTION] += abs(ratio - 1) > loss.clip_range
     totals[RATIO] += ratio
     totals[SQUARED_RATIO] += ratio * ratio
-    if objective.vanilla:
+    if loss.vanilla:
         totals[POLICY] -= advantage * new
         return -advantage
     plain = advantage * ratio
-    clipped = advantage * min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range)
+    clipped = advantage * min(max(ratio, 1 - loss.clip_range), 1 + loss.clip_range)
     # Only a ratio past the bound that its advantage pushes towards is clipped. A NaN counts as not clipped.
     is_clipped = clipped < plain
     totals[POLICY] -= clipped if is_clipped else plain
@@ -118,25 +121,41 @@ def _policy_term(objective: Objective, new: float, old: float, advantage: float,
 
 
 @inner
-def _value_term(objective: Objective, new: float, old: float, target: float, totals: np.ndarray) -> float:
+def _value_term(loss: Loss, new: float, old: float, target: float, totals: np.ndarray) -> float:
     """Add one sample's squared error, and return its derivative by the new value."""
-    is_clipped = abs(new - old) > objective.clip_range_vf
-    error = (old + math.copysign(objective.clip_range_vf, new - old) if is_clipped else new) - target
+    is_clipped = abs(new - old) > loss.clip_range_vf
+    error = (old + math.copysign(loss.clip_range_vf, new - old) if is_clipped else new) - target
     totals[VALUE] += error * error
     return 0.0 if is_clipped else 2 * error
 
 
 @inner
-def _advantage_scaling(advantages: np.ndarray, indices: np.ndarray, normalise: bool) -> tuple[float, float]:
-    if not normalise or len(indices) == 1:
-        return 0.0, 1.0
+def _moments(advantages: np.ndarray, indices: np.ndarray) -> tuple[float, float]:
+    """The mean, and the sum of squares around it."""
     mean = squares = 0.0
     for sample in indices:
         mean += advantages[sample]
     mean /= len(indices)
     for sample in indices:
         squares += (advantages[sample] - mean) ** 2
-    return mean, 1 / (math.sqrt(squares / (len(indices) - 1)) + 1e-8)
+    return mean, squares
+
+
+@inner
+def _advantage_scaling(count: int, mean: float, squares: float) -> tuple[float, float]:
+    return (mean, 1 / (math.sqrt(squares / (count - 1)) + 1e-8)) if count > 1 else (0.0, 1.0)
+
+
+@kernel
+def _all_moments(advantages: np.ndarray) -> tuple[float, float]:
+    return _moments(advantages, np.arange(len(advantages)))
+
+
+def pooled_scaling(parts: Iterable[np.ndarray]) -> tuple[float, float]:
+    """The shift and the scale that `evaluate` would give to all these advantages in one batch."""
+    counts, means, squares = np.array([(len(part), *_all_moments(part)) for part in parts]).T
+    mean = np.average(means, weights=counts)
+    return _advantage_scaling.py_func(counts.sum(), mean, (squares + counts * (means - mean) ** 2).sum())  # type: ignore[attr-defined]
 
 
 @inner
@@ -145,22 +164,3 @@ def _gather(source: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
         sample = source[indices[row]]
         for i in range(len(sample)):
             out[row, i] = sample[i]
-
-
-def loss_terms(model: Model, objective: Objective, samples: Samples, indices: np.ndarray) -> np.ndarray:
-    return evaluate(model, objective, samples, indices, np.empty_like(model.parameters), False)
-
-
-def loss_gradient(model: Model, objective: Objective, samples: Samples, indices: np.ndarray) -> np.ndarray:
-    gradient = aligned_zeros(model.parameters.shape)
-    evaluate(model, objective, samples, indices, gradient, True)
-    return gradient
-
-
-def normalised_once(objective: Objective, samples: Samples) -> tuple[Objective, Samples]:
-    """Normalise the advantages over all samples, so that parts of them add up to the whole."""
-    if objective.normalize_advantage and len(samples.advantages) > 1:
-        advantages = samples.advantages.astype(np.float64)
-        advantages = (advantages - advantages.mean()) / (advantages.std(ddof=1) + 1e-8)
-        samples = samples._replace(advantages=advantages.astype(np.float32))
-    return objective._replace(normalize_advantage=False), samples

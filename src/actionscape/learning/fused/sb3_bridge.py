@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from torch.nn.utils import vector_to_parameters
 
 from actionscape.learning.fused.heads import standard_scaling
-from actionscape.learning.fused.loss import Model, Objective, bind
+from actionscape.learning.fused.loss import Loss, Model, bind
 from actionscape.learning.fused.network import Network
 from actionscape.learning.fused.obstacles import ACTIVATIONS, policy_obstacle, sizes_of, weights_of
 from actionscape.learning.fused.update import Adam
@@ -41,13 +41,13 @@ def scaling_of(model: PPO) -> np.ndarray | None:
     return standard_scaling(extractor.mean.numpy(), extractor.var.numpy(), extractor.epsilon, extractor.clip_obs)
 
 
-def objective_of(model: PPO) -> Objective:
+def loss_of(model: PPO) -> Loss:
     progress = model._current_progress_remaining
     clip_range, clip_range_vf = (
         math.inf if schedule is None else float(schedule(progress))  # type: ignore[operator]
         for schedule in (model.clip_range, model.clip_range_vf)
     )
-    return Objective(
+    return Loss(
         clip_range,
         float(model.vf_coef),
         float(model.ent_coef),
@@ -107,7 +107,7 @@ def gradient_steps(model: PPO) -> int:
 
 def describe(model: PPO, normalize: VecNormalize | None) -> dict[str, Any]:
     """What stays the same throughout training. The network is left out if the kernels cannot compute it."""
-    objective = objective_of(model)._asdict()
+    objective = loss_of(model)._asdict()
     del objective["clip_range"], objective["clip_range_vf"]
     settings = {name: getattr(normalize, name) for name in NORMALIZE_SETTINGS} if normalize else {}
     if is_normalizing(extractor := model.policy.features_extractor):
@@ -124,7 +124,7 @@ def describe(model: PPO, normalize: VecNormalize | None) -> dict[str, Any]:
 
 def snapshot(model: PPO, normalize: VecNormalize | None) -> dict[str, Any]:
     """What changes during training."""
-    objective = objective_of(model)
+    objective = loss_of(model)
     checkpoint = {
         "step": model.num_timesteps,
         "parameters": _joined(model.policy.parameters()).cpu().numpy(),

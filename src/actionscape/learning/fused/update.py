@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionscape.learning.fused.loss import APPROXIMATE_KL, STATISTICS, Model, Objective, Samples, evaluate
+from actionscape.learning.fused.loss import APPROXIMATE_KL, STATISTICS, Loss, Model, Samples, evaluate
 from actionscape.learning.fused.network import transpose_weights
 from actionscape.runtime.compiled import inner, kernel
 
@@ -30,13 +30,13 @@ class Adam(NamedTuple):
 
 @kernel
 def run_epoch(
-    model: Model, objective: Objective, adam: Adam, samples: Samples, order: np.ndarray, batch_size: int, max_kl: float
+    model: Model, loss: Loss, adam: Adam, samples: Samples, order: np.ndarray, batch_size: int, max_kl: float
 ) -> np.ndarray:
     """The statistics of each minibatch. One whose KL divergence passes `max_kl` is the last, and takes no step."""
     statistics = np.empty(((len(order) + batch_size - 1) // batch_size, STATISTICS))
     for batch in range(len(statistics)):
         indices = order[batch * batch_size : (batch + 1) * batch_size]
-        terms = evaluate(model, objective, samples, indices, adam.gradient, np.bool_(True))
+        terms = evaluate(model, loss, samples, indices, adam.gradient, np.bool_(True))
         for i in range(STATISTICS):
             statistics[batch, i] = terms[i]
         if terms[APPROXIMATE_KL] > max_kl:
