@@ -2,12 +2,15 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: all install test lint benchmark reproduction
+.PHONY: all install check test lint benchmark reproduction
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores all
 
 install: $(INSTALLED)
+
+check: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

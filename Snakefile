@@ -7,9 +7,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/gains.smk"
-include: "workflow/rules/training.smk"
-include: "workflow/rules/analyses.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/upkeep.smk"
 
@@ -20,45 +18,14 @@ report: "workflow/report/overview.rst"
 rule all:
     default_target: True
     input:
-        [path for display in displays.values() for path in display.paths],
+        TARGETS["all"],
 
 
-rule gains:
-    input:
-        plan.paths("gains"),
-        figure_files("step-responses"),
-
-
-rule train:
-    input:
-        plan.paths("runs"),
-
-
-rule landscapes:
-    input:
-        plan.paths("landscapes"),
-
-
-rule gradients:
-    input:
-        plan.paths("gradients"),
-
-
-rule classic:
-    input:
-        required_figure("classic"),
-
-
-rule claims:
-    input:
-        displays["table", "claims"].paths,
-
-
-# fig1 to fig11
-for figure in PAPER_FIGURES:
+# gains, train, landscapes and gradients; fig1 to fig11, classic and claims.
+for target in list(TARGETS)[1:]:
 
     rule:
         name:
-            figure
+            target
         input:
-            required_figure(figure),
+            files_of(target),

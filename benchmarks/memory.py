@@ -5,7 +5,6 @@ from pathlib import Path
 
 from actionscape.cli import init
 from actionscape.config.overlays import layered_config
-from actionscape.pipeline import costs
 from actionscape.pipeline.plan import Plan
 from benchmarks.timing import heading, row
 from benchmarks.workflow import snakemake
@@ -35,7 +34,7 @@ def requests(repeats: int) -> None:
             config = SHORT | {"compare": [entry | {"modes": ["torque"]}]}
             cells = []
             for result in list(Plan(layered_config(folder / "config.yaml", config)).results.values())[1:]:
-                asked = costs.memory_mb(result.stage, result.settings, result.trial and result.trial.sizes, 1)
+                asked = result.memory_mb()
                 taken = snakemake(folder, config, result.path)[1]
                 cells.append(f"{taken:,.0f} / {asked:,}" + " **missed**" * (taken > asked))
             row(case, *cells)

@@ -6,7 +6,8 @@ import numpy as np
 
 from actionscape import PPO, gradient_quality, landscape, make_env
 from actionscape.api.analyses import _prepare
-from actionscape.control.controller import Control
+from actionscape.config.settings import Control
+from actionscape.control.setup import Setup
 from actionscape.control.tuning import tune_gains
 from actionscape.learning.agent import Agent
 from actionscape.learning.sampling import Sampler
@@ -139,7 +140,7 @@ def tuning(repeats: int) -> None:
     for task in PAPER_MODES:
         simulator = Task(task).simulator(1)
         works = {
-            mode: lambda mode=mode, simulator=simulator: tune_gains(simulator, Control(mode)) and 1e6
+            mode: lambda setup=Setup(Task(task), Control(mode=mode)), on=simulator: tune_gains(on, setup, 40) and 1e6  # noqa: B008
             for mode in ("position", "velocity")
         }
         row(task, *(spread(seconds, most=20) for seconds in in_turns(min(repeats, 2), False, **works).values()))

@@ -10,9 +10,8 @@ import stable_baselines3
 from stable_baselines3.common.env_util import make_vec_env
 
 from actionscape import PPO, VPG, make_env
-from actionscape.control.controller import Control
-from actionscape.control.env import Setup
-from actionscape.control.factory import resolve_gains
+from actionscape.config.settings import Control, GainSettings
+from actionscape.control.setup import Setup
 from actionscape.learning.vec_env import BatchedEnv
 from actionscape.papers.conditions import THREE_MODES
 from actionscape.tasks.registry import Task
@@ -23,7 +22,7 @@ TARGETS = {"pendulum": 25, "reacher": 14, "reacher-easy": 25, "finger-spin": 20,
 
 @cache
 def gains_for(task: str, mode: str) -> Any:
-    return resolve_gains(Setup(Task(task), Control(mode)), "tuned", generations=5)
+    return Setup(Task(task), Control(mode=mode)).find_gains(GainSettings(source="tuned", generations=5))
 
 
 def learning(model: Any, steps: int) -> Work:

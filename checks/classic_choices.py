@@ -13,7 +13,8 @@ import torch
 
 from actionscape import VPG, EpisodicPPO, make_env
 from actionscape.catalog import TASKS
-from actionscape.pipeline.stages.training import Recorder
+from actionscape.config.training import Training
+from actionscape.learning.training import Recorder
 
 SEEDS = range(1000, 1005)
 #: The returns that count as 0 and as 1.
@@ -27,7 +28,7 @@ def score(task: str, activation: str, normalised: bool, epochs: int, seed: int) 
     settings = {"learning_rate": 0.01, "gamma": 0.98, "max_grad_norm": np.inf, "policy_kwargs": policy}
     settings |= {"normalize_advantage": normalised, "seed": seed} | ({"n_epochs": epochs} if epochs > 1 else {})
     model = (EpisodicPPO if epochs > 1 else VPG)("MlpPolicy", make_env(task, "native"), TASKS[task].horizon, **settings)
-    recorder = Recorder({"episodes": 1000, "checkpoints": 1})
+    recorder = Recorder(Training(algorithm="vpg", episodes=1000, checkpoints=1))
     model.learn(2**62, recorder, log_interval=2**62)
     return float(np.interp(np.mean(recorder.episodes["return"]), SCALES[task], (0, 1)))
 

@@ -14,7 +14,7 @@ import numpy as np
 from actionscape.analysis.ruggedness import surface_ruggedness
 from actionscape.cli import init
 from actionscape.config.overlays import overlaid, read_config
-from actionscape.figures.series import SURFACES, TERMS
+from actionscape.figures.stored import SURFACES, TERMS
 from actionscape.store import hdf5
 from benchmarks.timing import heading, row
 from benchmarks.workflow import snakemake

@@ -30,7 +30,8 @@ def stock_cosine(study: Path, name: Path) -> tuple[float, float]:
     torch.set_num_threads(1)
     stored, run = hdf5.read(study / "gradients" / name), hdf5.read_header(study / "runs" / name)
     task, mode = TASKS[run.settings["task"]["name"]], run.settings["control"]["mode"]
-    env = make_vec_env(lambda: make_env(task.upstream, mode, run.details["gains"], **task.kwargs), COPIES)
+    options = {**task.kwargs, "centre": task.centre if mode == "position" else None}
+    env = make_vec_env(lambda: make_env(task.upstream, mode, run.details["gains"], **options), COPIES)
     model = stable_baselines3.PPO("MlpPolicy", env, n_steps=STEPS, seed=0)
     model.policy.load_state_dict(load_policy(study / "runs" / name, stored["step"][CHECKPOINT]).policy.state_dict())
     _, callback = model._setup_learn(STEPS)

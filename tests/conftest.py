@@ -14,6 +14,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "smoke" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("smoke"))
+        if {"smoke", "built", "paid"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

@@ -4,15 +4,10 @@ import io
 
 import numpy as np
 import pandas as pd
-from studies import REPOSITORY
+from setups import planned
 
-from actionscape.config.overlays import layered_config
-from actionscape.config.reading import parse
-from actionscape.figures.drawing import render
-from actionscape.figures.series import Series
-from actionscape.pipeline.displays import plan_displays
-from actionscape.pipeline.plan import Plan
-from actionscape.store import gains, hdf5
+from actionscape.pipeline.exhibits import plan_exhibits
+from actionscape.store import reader
 from actionscape.store.files import Header, write_atomically
 
 
@@ -20,22 +15,22 @@ class MadeUpStudy:
     """In the working folder. Each maker gives a stage's content for a task, a label and a seed."""
 
     def __init__(self, config, **makers):
-        self.plan = Plan(layered_config(REPOSITORY / "config.yaml", parse(config, "config")))
+        self.plan = planned(config)
         makers.setdefault("gains", lambda *_: {"error": None})
-        for (task, label), stages in self.plan.stages.items():
+        for condition, stages in self.plan.stages.items():
             for stage, make in makers.items():
                 for seed, result in enumerate(stages[stage]):
-                    store = gains if stage == "gains" else hdf5
-                    store.write(result.path, Header(result.settings, ""), make(task, label, seed))
-        self.displays = plan_displays(self.plan)
+                    content = make(condition.task_label, condition.label, seed)
+                    reader.write(result.path, Header(result.settings.stored(), ""), content)
+        self.exhibits = plan_exhibits(self.plan)
 
-    def series(self, table):
-        return [Series(**entry) for entry in self.displays["table", table].job()["series"]]
+    def conditions(self, table):
+        return self.exhibits["table", table].order.conditions
 
     def make(self, kind, name):
         """The content of its last file."""
-        display = self.displays[kind, name]
-        for path, content in zip(display.paths, render(display.job()), strict=True):
+        exhibit = self.exhibits[kind, name]
+        for path, content in zip(exhibit.paths, exhibit.order.contents(), strict=True):
             write_atomically(path, content)
         return content
 
@@ -45,9 +40,10 @@ class MadeUpStudy:
         return table.fillna(dict.fromkeys(index, "")).set_index(list(index)).sort_index()
 
     def report(self):
-        for kind, name in self.displays:
-            self.make(kind, name)
-        return self.displays["report", "report"].paths[0]
+        report = self.exhibits["report", "report"]
+        for one in (*report.shown, report):
+            self.make(one.kind, one.exhibit.name)
+        return report.paths[0]
 
 
 def run(returns, steps, gradient_steps=None):

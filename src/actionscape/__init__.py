@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from actionscape.api.analyses import gradient_quality, landscape, load_policy
-    from actionscape.control.factory import make_env
+    from actionscape.api.environments import make_env
     from actionscape.learning.episodic import VPG, EpisodicPPO
     from actionscape.learning.ppo import PPO
 
@@ -15,7 +15,7 @@ _HOMES = {
     "PPO": "learning.ppo",
     "VPG": "learning.episodic",
     "EpisodicPPO": "learning.episodic",
-    "make_env": "control.factory",
+    "make_env": "api.environments",
     "gradient_quality": "api.analyses",
     "landscape": "api.analyses",
     "load_policy": "api.analyses",

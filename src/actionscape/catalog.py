@@ -1,67 +1,122 @@
-"""What is known about the built-in tasks and modes without loading a simulator."""
+"""Where each task, law, control setting, learner, stage and figure is registered, with one line."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
 
-from actionscape.errors import InputError, unknown
+import pkgutil
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
-#: Each built-in mode with the names of its gains.
-MODES: dict[str, tuple[str, ...]] = {
-    "torque": (),
-    "velocity": ("kd",),
-    "position": ("kp", "kd"),
-    "delta_position": ("kp", "kd"),
-    "ideal_position": (),
-    "native": (),
-}
+from actionscape import papers
+from actionscape.tasks.definition import TaskDefinition
 
+if TYPE_CHECKING:
+    from actionscape.config.conditions import Extra
+    from actionscape.control.controller import Controller
+    from actionscape.control.gains import GainSource
+    from actionscape.control.settings.definition import ControlSetting
+    from actionscape.figures.definition import Exhibit
+    from actionscape.learning.learners.definition import Learner
+    from actionscape.pipeline.stages.definition import Stage
 
-@dataclass(frozen=True)
-class BuiltInTask:
-    upstream: str
-    horizon: int
-    #: Motor-driven joints; none where the actions are discrete.
-    joints: int = 0
-    #: `module:Class` in `actionscape.tasks`, where the task has a batched form.
-    batched: str | None = None
-    #: Whether setting the joints' angles sets the whole state, which ideal position control needs.
-    posable: bool = False
-    kwargs: Mapping[str, Any] = field(default_factory=dict)
+Definition = TypeVar("Definition")
 
 
-_NO_CONTROL_COST = {"reward_control_weight": 0.0}
+class Register(Mapping[str, Definition]):
+    """Definitions by their `name`. Each `module:attribute` is one or a tuple of them, and is imported on first use."""
+
+    def __init__(self, *references: str) -> None:
+        self._references = references
+
+    @cached_property
+    def _found(self) -> dict[str, Any]:
+        found = (pkgutil.resolve_name(f"actionscape.{reference}") for reference in self._references)
+        return {one.name: one for item in found for one in (item if isinstance(item, tuple) else [item])}
+
+    def __getitem__(self, name: str) -> Definition:
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._found)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+
+_NO_COST = {"reward_control_weight": 0.0}
 
 TASKS = {
-    "pendulum": BuiltInTask("Pendulum-v1", 200, 1, "pendulum:Pendulum", True),
-    "reacher": BuiltInTask("Reacher-v5", 50, 2, "reacher:Reacher", True, _NO_CONTROL_COST),
-    "reacher-easy": BuiltInTask("dm_control/reacher-easy-v0", 1000, 2, "reacher_easy:ReacherEasy", True),
-    "finger-spin": BuiltInTask("dm_control/finger-spin-v0", 1000, 2, "finger_spin:FingerSpin"),
-    "cheetah-run": BuiltInTask("dm_control/cheetah-run-v0", 1000, 6, "cheetah_run:CheetahRun"),
-    "walker-walk": BuiltInTask("dm_control/walker-walk-v0", 1000, 6, "walker_walk:WalkerWalk"),
-    "joint-reacher": BuiltInTask("Reacher-v5", 50, 2, "joint_reacher:JointReacher", True, _NO_CONTROL_COST),
-    "cartpole": BuiltInTask("CartPole-v0", 200),
-    "acrobot": BuiltInTask("Acrobot-v1", 500),
+    "pendulum": TaskDefinition("Pendulum-v1", 200, 1, 0.3, "pendulum:Pendulum", posable=True),
+    "reacher": TaskDefinition("Reacher-v5", 50, 2, 13, "reacher:Reacher", posable=True, kwargs=_NO_COST),
+    "reacher-easy": TaskDefinition("dm_control/reacher-easy-v0", 1000, 2, 2.5, "reacher_easy:ReacherEasy", True),
+    "finger-spin": TaskDefinition("dm_control/finger-spin-v0", 1000, 2, 6, "finger_spin:FingerSpin"),
+    "cheetah-run": TaskDefinition("dm_control/cheetah-run-v0", 1000, 6, 6, "cheetah_run:CheetahRun"),
+    "walker-walk": TaskDefinition("dm_control/walker-walk-v0", 1000, 6, 47, "walker_walk:WalkerWalk"),
+    "joint-reacher": TaskDefinition("Reacher-v5", 50, 2, 13, "joint_reacher:JointReacher", True, _NO_COST),
+    "cartpole": TaskDefinition("CartPole-v0", 200, 0, 8),
+    "acrobot": TaskDefinition("Acrobot-v1", 500, 0, 20),
 }
 
+#: A law's place decides its colour.
+LAWS: Register[type[Controller]] = Register(
+    "control.laws.torque:Torque",
+    "control.laws.velocity:Velocity",
+    "control.laws.position:Position",
+    "control.laws.ideal_position:IdealPosition",
+    "control.laws.delta_position:DeltaPosition",
+    "control.laws.native:Native",
+)
 
-def is_own_law(mode: str) -> bool:
-    """A user's control law is named `file.py:function` or `module:function`."""
-    return ":" in mode
+#: They adjust a controller in this order.
+CONTROL_SETTINGS: Register[type[ControlSetting]] = Register(
+    "control.settings.centre:Centre",
+    "control.settings.limit:Limit",
+    "control.settings.rate:Rate",
+)
+
+GAIN_SOURCES: Register[GainSource] = Register("control.gains:TUNED", *papers.GAIN_SOURCES)
+
+LEARNERS: Register[Learner] = Register(
+    "learning.learners.ppo:PPO",
+    "learning.learners.episodic:EPISODIC_PPO",
+    "learning.learners.episodic:VPG",
+)
+
+#: Each after those that it is made from.
+STAGES: Register[Stage] = Register(
+    "pipeline.stages.gains:GAINS",
+    "pipeline.stages.runs:RUNS",
+    "pipeline.stages.landscapes:LANDSCAPES",
+    "pipeline.stages.gradients:GRADIENTS",
+)
+
+#: Each sees the conditions that those before it have added.
+EXTRAS: Register[Extra] = Register(*papers.EXTRAS, "config.gain_sweep:GAIN_SWEEP")
+
+#: In the order of the report.
+FIGURES: Register[Exhibit] = Register(
+    "figures.curves:CURVES",
+    "figures.surfaces:SURFACES_OF_A_TASK",
+    "figures.gradients:GRADIENT_QUALITY",
+    "figures.skill:EQUAL_SKILL",
+    "figures.behaviour:BEHAVIOUR",
+    "figures.batch_size:BATCH_SIZE",
+    "figures.step_responses:STEP_RESPONSES",
+    "figures.gain_sweep:GAIN_SWEEP",
+    *papers.FIGURES,
+)
+
+TABLES: Register[Exhibit] = Register(
+    "figures.tables:PERFORMANCE",
+    "figures.tables:PAIRS",
+    "figures.tables:RUGGEDNESS",
+    "figures.skill:EQUAL_SKILL_TABLE",
+    "figures.behaviour:BEHAVIOUR_TABLE",
+    "figures.batch_size:BATCH_SIZE_TABLE",
+    "figures.gain_sweep:GAIN_SWEEP_TABLE",
+    *papers.TABLES,
+)
 
 
-def default_centre(task: str) -> str:
-    """The papers centre position targets on each joint's range, which knocks most other robots over."""
-    return "middle" if task in TASKS else "rest"
-
-
-def check_mode(task: str, mode: str) -> None:
-    """Refuse a mode where the catalogue alone shows that it has no meaning."""
-    if mode not in MODES and not is_own_law(mode):
-        raise InputError(unknown("mode", mode, MODES))
-    known = TASKS.get(task)
-    if mode == "ideal_position" and not (known and known.posable):
-        posable = ", ".join(name for name, entry in TASKS.items() if entry.posable)
-        raise InputError(f"ideal_position skips the physics, which has a meaning only on {posable}")
-    if known and not known.joints and mode != "native":
-        raise InputError(f"{task} has a Discrete action space and no joints to control; use mode native")
+def task_named(name: object) -> TaskDefinition:
+    return TASKS.get(str(name)) or TaskDefinition(str(name), centre="rest")

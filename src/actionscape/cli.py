@@ -9,11 +9,15 @@ from pathlib import Path
 TEMPLATE = ("Snakefile", "config.yaml", "envs", "presets", "profiles", "workflow")
 
 
+def template_folder() -> Path:
+    """A wheel carries the workflow; a checkout has it at its top."""
+    package = Path(__file__).parent
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
 def init(folder: Path) -> None:
     """Copy the workflow into a folder. If any of its files is there already, copy nothing."""
-    package = Path(__file__).parent
-    # A wheel carries the workflow; a checkout has it at its top.
-    source = package / "template" if (package / "template").is_dir() else package.parents[1]
+    source = template_folder()
     everything = (path for name in TEMPLATE for path in (source / name, *(source / name).rglob("*")))
     files = [path.relative_to(source) for path in everything if path.is_file() and "__pycache__" not in path.parts]
     if taken := next((folder / file for file in files if os.path.lexists(folder / file)), None):

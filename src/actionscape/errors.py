@@ -9,6 +9,8 @@ from pathlib import Path
 
 PACKAGE = f"{Path(__file__).parent}/"
 _NOT_USERS = (PACKAGE, f"{sysconfig.get_path('stdlib')}/")
+#: Where it puts the script of each job.
+_SNAKEMAKES = "/.snakemake/"
 
 
 class InputError(ValueError):
@@ -30,7 +32,7 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 def explained(error: BaseException) -> str:
     """An error in one line, with the last place in the user's own code that it passed."""
     line = f"{type(error).__name__}: {error}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/.snakemake/" not in frame.filename]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _SNAKEMAKES not in frame.filename]
     own = [frame for frame in frames if is_users_code(frame.filename)]
     if not frames or (not own and isinstance(error, InputError | DivergedError | OSError)):
         return line
@@ -45,4 +47,4 @@ def installed_package(file: str) -> str | None:
 
 
 def is_users_code(file: str) -> bool:
-    return Path(file).is_file() and not (file.startswith(_NOT_USERS) or installed_package(file))
+    return Path(file).is_file() and not (file.startswith(_NOT_USERS) or _SNAKEMAKES in file or installed_package(file))

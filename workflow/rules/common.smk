@@ -5,12 +5,11 @@ import os
 import re
 import sys
 
+from actionscape.catalog import STAGES
 from actionscape.errors import InputError
 from actionscape.pipeline.build import Build
-from actionscape.pipeline import costs
-from actionscape.figures.captions import CAPTIONS
 from actionscape.pipeline.code import LIBRARY
-from actionscape.figures.exhibits import PAPER_FIGURES
+from actionscape.pipeline.costs import runtime_minutes
 
 
 def refuse(cause):
@@ -25,7 +24,7 @@ try:
 except InputError as error:
     refuse(error)
 
-plan, displays, ROOT = build.plan, build.displays, build.plan.root
+ROOT, TARGETS = build.plan.root, build.targets()
 
 # Jobs in a conda environment must run the code that the digests were taken of. Snakemake passes an
 # installed package on by itself, but not a checkout.
@@ -40,82 +39,39 @@ wildcard_constraints:
     name="[^/]+",
 
 
-def gains_of(wildcards):
-    return planned(f"{ROOT}/gains/{wildcards.task}/{wildcards.mode}.yaml")
-
-
-def result_of(stage, wildcards):
-    return planned(f"{ROOT}/{stage}/{wildcards.task}/{wildcards.mode}/seed{wildcards.seed}.h5")
-
-
 def planned(path):
-    return plan.results.get(path) or refuse(f"this config does not make {path}")
+    return build.plan.results.get(f"{ROOT}/{path}") or refuse(f"this config does not make {ROOT}/{path}")
+
+
+def of_result(stage, question):
+    """A function of a job's wildcards, which puts this question to its result."""
+    return lambda wildcards: question(planned(stage.pattern.format_map(dict(wildcards.items())) + stage.suffix))
+
+
+def at_each_attempt(stage, need):
+    return lambda wildcards, attempt: of_result(stage, lambda result: need(result, attempt))(wildcards)
 
 
 def runtime_of(result, attempt, parts=1):
-    return costs.runtime_minutes(costs.seconds(result.stage, result.settings) / parts, attempt)
+    is_join = parts == 1 and build.parts(result)
+    return runtime_minutes(0 if is_join else result.stage.seconds(result.settings) / parts, attempt)
 
 
 def memory_of(result, attempt):
-    return costs.memory_mb(result.stage, result.settings, result.trial and result.trial.sizes, attempt)
+    return attempt * result.memory_mb()
 
 
-def figure_files(name):
-    """Of one figure, or of all the classic ones."""
-    pattern = "classic.*" if name == "classic" else re.escape(name)
-    chosen = [d for (kind, key), d in displays.items() if kind == "figure" and re.fullmatch(pattern, key)]
-    return [path for display in chosen for path in display.paths]
+def whole(wildcards):
+    return planned(f"{wildcards.result}.h5")
 
 
-def required_figure(name):
-    return lambda _: figure_files(name) or refuse(
-        f"{name} needs tasks, modes or analyses that this config leaves out; config.yaml lists them all"
+def exhibit_of(kind, name):
+    return build.exhibits.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")
+
+
+def files_of(target):
+    return lambda _: (
+        TARGETS[target]
+        if TARGETS[target] or any(stage.target == target for stage in STAGES.values())
+        else refuse(f"{target} needs tasks, modes or analyses that this config leaves out; config.yaml lists them all")
     )
-
-
-def tuned_twin(wildcards):
-    gains = gains_of(wildcards)
-    return build.made_from(gains, gains.twin)
-
-
-def run_of(wildcards):
-    return result_of("runs", wildcards)
-
-
-def part_folder(result):
-    return result.path.replace(f"{ROOT}/", f"{ROOT}/parts/", 1).removesuffix(".h5")
-
-
-def part_paths(result):
-    """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
-    count = plan.parts(result)
-    return [f"{part_folder(result)}/{result.digest}-{part}-of-{count}.h5" for part in range(count)] if count > 1 else []
-
-
-def run_for_part(wildcards):
-    result = result_of(wildcards.stage, wildcards)
-    build.check_part(result, f"{part_folder(result)}/{wildcards.digest}-{wildcards.part}-of-{wildcards.parts}.h5")
-    return result.parent.path
-
-
-def analysis_inputs(stage):
-    def inputs(wildcards):
-        result = result_of(stage, wildcards)
-        return {
-            "run": build.made_from(result, result.parent)[0],
-            "parts": [] if result.found and not result.is_forced else part_paths(result),
-        }
-
-    return unpack(inputs)
-
-
-def whole_runtime(stage):
-    def runtime(wildcards, attempt):
-        result = result_of(stage, wildcards)
-        return costs.runtime_minutes(0, attempt) if part_paths(result) else runtime_of(result, attempt)
-
-    return runtime
-
-
-def display_of(kind, name):
-    return displays.get((kind, name)) or refuse(f"this config does not make the {kind} {name}")

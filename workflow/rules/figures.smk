@@ -1,6 +1,6 @@
 rule draw_figure:
     input:
-        lambda w: build.drawn_from(display_of("figure", w.name)),
+        lambda w: build.drawn_from(exhibit_of("figure", w.name)),
     output:
         f"{ROOT}/figures/{{name}}.pdf",
         report(
@@ -16,15 +16,15 @@ rule draw_figure:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        job=lambda w: display_of("figure", w.name).job(),
-        caption=lambda w: CAPTIONS[display_of("figure", w.name).exhibit.function],
+        order=lambda w: exhibit_of("figure", w.name).order,
+        caption=lambda w: exhibit_of("figure", w.name).exhibit.caption,
     script:
-        "../scripts/make_exhibit.py"
+        "../scripts/run_order.py"
 
 
 rule write_table:
     input:
-        lambda w: build.drawn_from(display_of("table", w.name)),
+        lambda w: build.drawn_from(exhibit_of("table", w.name)),
     output:
         report(f"{ROOT}/tables/{{name}}.csv", category="Tables", labels={"table": "{name}"}),
     log:
@@ -33,14 +33,14 @@ rule write_table:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        job=lambda w: display_of("table", w.name).job(),
+        order=lambda w: exhibit_of("table", w.name).order,
     script:
-        "../scripts/make_exhibit.py"
+        "../scripts/run_order.py"
 
 
 rule write_report:
     input:
-        lambda _: build.drawn_from(displays["report", "report"]),
+        lambda _: build.drawn_from(exhibit_of("report", "report")),
     output:
         f"{ROOT}/report.html",
     log:
@@ -49,6 +49,6 @@ rule write_report:
     conda:
         "../../envs/actionscape.yaml"
     params:
-        job=lambda _: displays["report", "report"].job(),
+        order=lambda _: exhibit_of("report", "report").order,
     script:
-        "../scripts/make_exhibit.py"
+        "../scripts/run_order.py"

@@ -28,7 +28,7 @@ if build.archived:
 
     rule restore_result:
         input:
-            lambda w: build.restored_from(planned(f"{ROOT}/{w.result}")),
+            lambda w: build.restored_from(planned(w.result)),
         output:
             f"{ROOT}/{{result}}",
         log:
@@ -40,8 +40,9 @@ if build.archived:
             "../../envs/actionscape.yaml"
         params:
             python=sys.executable,
-            task=lambda w: planned(f"{ROOT}/{w.result}").own_task or [],
+            folder=lambda w: str(planned(w.result).place.folder),
+            task=lambda w: planned(w.result).own_task or [],
         shell:
-            "{params.python:q} -m actionscape.pipeline.jobs.restoring {input:q} {output:q} {params.task:q} >{log:q} 2>&1"
+            "{params.python:q} -m actionscape.pipeline.jobs.restoring {input:q} {params.folder:q} {output:q} {params.task:q} >{log:q} 2>&1"
 
-    ruleorder: restore_result > find_gains > train_agent > map_landscape > measure_gradients
+    workflow.ruleorder("restore_result", *(stage.rule for stage in STAGES.values()))

@@ -14,10 +14,10 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
 from actionscape.analysis import gradients, landscapes
 from actionscape.api.returned import Quality, Surface
-from actionscape.config.overlays import validated
-from actionscape.config.schema import Gradients, Landscape
-from actionscape.control.controller import Control
-from actionscape.control.env import ControlledEnv, Setup
+from actionscape.config.fields import validated
+from actionscape.config.settings import Control
+from actionscape.control.env import ControlledEnv
+from actionscape.control.setup import Setup
 from actionscape.errors import InputError
 from actionscape.learning import vec_wrappers
 from actionscape.learning.agent import Agent
@@ -26,10 +26,12 @@ from actionscape.learning.fused.obstacles import gradient_obstacle, own_method, 
 from actionscape.learning.gym_wrappers import NORMALIZERS, has_wrapper, refuse_moving_statistics
 from actionscape.learning.restoring import restore_model
 from actionscape.learning.sampling import Sampler
+from actionscape.learning.stored import StoredRun
 from actionscape.learning.vec_env import BatchedEnv
-from actionscape.pipeline.code import library_digest
+from actionscape.pipeline.code import library_code
+from actionscape.pipeline.stages.gradients import Gradients
+from actionscape.pipeline.stages.landscapes import Landscape
 from actionscape.runtime.progress import progress_bar
-from actionscape.store import hdf5
 from actionscape.store.files import Header, digest_of
 from actionscape.tasks.registry import Task
 
@@ -43,18 +45,14 @@ def load_policy(path: str | Path, step: int | None = None) -> stable_baselines3.
         path: A file under `runs/`.
         step: Picks the nearest checkpoint; the model's `num_timesteps` is its true step. By default, the last.
     """
-    header = hdf5.read_header(path)
-    if "agent" not in header.details:
-        raise InputError(f"{path} holds no agent; those are under runs/")
-    checkpoints, training = hdf5.read(path, "checkpoints"), header.settings["training"]
-    steps = checkpoints["step"]
+    run = StoredRun(path)
+    steps, training = run.steps, run.settings.training
     if step is not None and not 0 <= step <= steps[-1]:
         raise InputError(f"{path} has checkpoints from step 0 to {steps[-1]:,}, and none near {step:,}")
-    index = -1 if step is None else np.abs(steps - step).argmin()
-    checkpoint = {name: rows[index] for name, rows in checkpoints.items()}
-    model = restore_model(Setup.from_run(header), training, header.settings["seed"], checkpoint)
+    index = -1 if step is None else int(np.abs(steps - step).argmin())
+    model = restore_model(run.setup, training, run.settings.seed, run.checkpoint(index))
     # For schedules.
-    model._current_progress_remaining = 1 - steps[index] / training.get("steps", max(steps[-1], 1))
+    model._current_progress_remaining = 1 - steps[index] / (max(steps[-1], 1) if training.episodes else training.steps)
     return model
 
 
@@ -84,18 +82,11 @@ def landscape(
 
     The other arguments are those of `landscape` in a config.
     """
-    asked = {
-        "grid": grid,
-        "samples": samples,
-        "loss_samples": loss_samples or samples,
-        "radius": radius,
-        "scaling": scaling,
-    }
-    budget = validated(Landscape, asked).model_dump(include=set(asked))
-    budget["with_return"] = with_return
+    asked = {"grid": grid, "samples": samples, "loss_samples": loss_samples, "radius": radius, "scaling": scaling}
+    budget = dict(validated(Landscape, asked).surfaces(with_return))
     start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize, norm_reward)
     arrays = landscapes.map_landscape(sampler, agent.policy, agent.objective, seed, **budget, progress=progress)
-    return Surface(arrays, _header("landscapes", {"landscape": budget, "seed": seed}, agent, start))
+    return Surface(arrays, _header(landscapes.map_landscape, {"landscape": budget, "seed": seed}, agent, start))
 
 
 def gradient_quality(
@@ -127,14 +118,17 @@ def gradient_quality(
     start, (sampler, agent) = time.perf_counter(), _prepare(model, env, normalize, norm_reward, gradient_obstacle)
     with progress_bar(budget["samples"], "gradients", "sample", progress) as bar:
         row = gradients.measure_checkpoint(sampler, agent, seed, model.num_timesteps, **budget, advance=bar.update)
-    return Quality(gradients.stack_rows([row]), _header("gradients", {"gradients": budget, "seed": seed}, agent, start))
+    return Quality(
+        gradients.stack_rows([row]),
+        _header(gradients.measure_checkpoint, {"gradients": budget, "seed": seed}, agent, start),
+    )
 
 
-def _header(stage: str, settings: Mapping[str, Any], agent: Agent, start: float) -> Header:
+def _header(function: Callable, settings: Mapping[str, Any], agent: Agent, start: float) -> Header:
     learner = {"gamma": agent.policy.gamma, "gae_lambda": agent.objective.gae_lambda, **agent.objective.loss._asdict()}
     settings = {**settings, "agent": learner | {"network": asdict(agent.policy.network)}}
     source = digest_of(agent.policy.parameters.tolist())
-    digest = digest_of([settings, source, library_digest(f"analysis.{stage}")])
+    digest = digest_of([settings, source, library_code(function)])
     return Header(settings, digest, source=source, seconds=time.perf_counter() - start)
 
 
@@ -180,7 +174,7 @@ def _setup_of(env: Any) -> Setup:
     if isinstance(env, str) or callable(env):
         task = Task(env)
         made = task.upstream() if callable(env) else None
-        return made.setup if type(made) is ControlledEnv else Setup(task, Control("native"))
+        return made.setup if type(made) is ControlledEnv else Setup(task, Control(mode="native"))
     env = env.env if type(env) is Monitor else env
     if type(env) in (ControlledEnv, BatchedEnv):
         return env.setup

@@ -51,7 +51,7 @@ class Surface(Analysis):
         return f"<Surface of {len(self['x'])}×{len(self['y'])} points; at the centre: {', '.join(values)}>"
 
     def _draw(self) -> "Figure":
-        from actionscape.figures.series import SURFACES
+        from actionscape.figures.stored import SURFACES
         from actionscape.figures.surfaces import Panel, draw_panels
 
         return draw_panels(
@@ -65,6 +65,6 @@ class Quality(Analysis):
         return f"<Quality from {self['samples'][0]:,} samples; mean cosine: {', '.join(cosines)}>"
 
     def _draw(self) -> "Figure":
-        from actionscape.figures.gradients import one_checkpoint
+        from actionscape.figures.batch_size import one_checkpoint
 
         return one_checkpoint(self)

@@ -1,18 +1,15 @@
-"""Laying configs over one another, and saying briefly what is wrong with one."""
+"""Laying configs over one another."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
+from actionscape.config.fields import folder_name
 from actionscape.config.reading import Unquoted, read_argument, read_config
-from actionscape.config.schema import Budgets, folder_name
+from actionscape.config.schema import Budgets
 from actionscape.errors import InputError
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def overlaid(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,29 +74,3 @@ def _without(entry: Any, overlay: Any) -> Any:
         for key, value in entry.items()
         if key not in overlay or isinstance(value, Mapping)
     }
-
-
-def validated(schema: type[Schema], data: Mapping[str, Any], where: str = "") -> Schema:
-    try:
-        return schema.model_validate(data)
-    except ValidationError as errors:
-        # Of a union's complaints, take the one from the member that the input was meant for.
-        problems = errors.errors()
-        first = min(problems[:2], key=lambda p: p["type"].endswith("_type") and p["loc"][:1] == problems[0]["loc"][:1])
-        keys, value = [], data
-        for key in first["loc"]:
-            # Pydantic also lists the members of unions, which are no keys.
-            if (isinstance(value, Mapping) and key in value) or (isinstance(value, list) and isinstance(key, int)):
-                keys.append(f"[{key}]" if isinstance(value, list) else f".{key}")
-                value = value[key]  # type: ignore[index]
-        message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        given = first["input"] if isinstance(first["input"], Unquoted) else repr(first["input"])
-        if first["type"] == "missing":
-            message = f"the key {first['loc'][-1]!r} is missing"
-        elif first["type"] in ("model_type", "dict_type"):
-            message = f"should be keys with values, not {given}"
-        elif first["type"] == "string_type" and first["input"] is None:
-            message = "has no value; if null is meant as text, put it in quotes"
-        elif first["type"] != "value_error":
-            message += f", not {given}"
-        raise InputError(f"{(where + ''.join(keys)).lstrip('.') or 'top level'}: {message}") from None

@@ -6,17 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from actionscape.catalog import is_own_law
 from actionscape.config.schema import Gains
+from actionscape.control.controller import Controller
+from actionscape.control.laws.position import Position
+from actionscape.control.own_law import BY_FIRST_ARGUMENT, find_law, is_own_law
 from actionscape.errors import InputError
 from actionscape.store.gains import ASSESSMENT
 
 
-def has_a_centre(mode: str) -> bool:
-    """Whether an action is a target angle."""
+def declared_law(mode: str) -> type[Controller]:
+    """For a law of the user's, a built-in one whose actions mean the same."""
     if not is_own_law(mode):
-        return mode in ("position", "ideal_position")
-    return _arguments(mode)[:1] not in (["target_torque"], ["target_velocity"], ["target_delta_position"])
+        return find_law(mode)
+    like = BY_FIRST_ARGUMENT.get(next(iter(_arguments(mode)), ""), Position)
+    return type(like.__name__, (like,), {"name": mode})
 
 
 def check_gain_names(mode: str, written: Mapping[str, Any]) -> None:

@@ -1,134 +1,145 @@
-"""A control mode on top of a simulator."""
+"""The base of all control laws. A law is a class, and a controller is that law at work on the copies of a task."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
-from gymnasium import spaces
-
-from actionscape.control import laws
+from actionscape.catalog import task_named
+from actionscape.control.gains import checked_gains
 from actionscape.errors import InputError
-from actionscape.tasks.batched import BatchedSimulator
-from actionscape.tasks.joints import NO_BOUND
-from actionscape.tasks.simulator import Simulator
+from actionscape.runtime.deferred import deferred
 
+with deferred():
+    import numpy as np
+    from gymnasium import spaces
 
-@dataclass(frozen=True)
-class Control:
-    """A mode with all that decides what its actions do."""
+    from actionscape.control import linear
+    from actionscape.tasks import joints as records
+    from actionscape.tasks.simulator import Simulator
 
-    mode: str | Callable[..., np.ndarray]
-    #: By name: one number for all joints, or one for each.
-    gains: Mapping[str, Any] = field(default_factory=dict)
-    #: The target at action 1, measured from that at action 0, in place of the mode's default.
-    limit: float | None = None
-    #: How often the law is evaluated: at each action of the `policy`, or at each step of the `physics`.
-    rate: str = "policy"
-    #: Where action 0 puts a position target.
-    centre: laws.Centre = "middle"
-
-    def attach(self, simulator: Simulator) -> "Controller":
-        is_native = self.mode == "native"
-        if not isinstance(self.centre, str):
-            if is_native or laws.find_law(self.mode).target != laws.POSITION:
-                raise InputError(f"centre gives positions, but the actions of mode {self.mode} are no positions")
-        elif self.centre not in ("middle", "rest"):
-            raise InputError(f"centre must be 'middle', 'rest' or numbers, not {self.centre!r}")
-        if is_native:
-            simulator.pass_actions()
-            return Controller(simulator)
-        return JointController(simulator, self)
+#: What a joint's target is. The kernels read these numbers.
+TORQUE, VELOCITY, POSITION, DELTA_POSITION = range(4)
 
 
 class Controller:
-    """Passes the task's own actions through. Write to `action`, then call `step`."""
+    """Write to `action`, then call `step`. Its arrays and numbers are its state, and go into any copy of it."""
 
-    def __init__(self, simulator: Simulator) -> None:
+    #: Of its mode.
+    name: ClassVar[str]
+    gain_names: ClassVar[tuple[str, ...]] = ()
+    #: None if it does not drive joints.
+    target_kind: ClassVar[int | None] = None
+
+    def __init__(self, simulator: Simulator, gains: Mapping[str, Any]) -> None:
         self.simulator = simulator
-        self.action_space = simulator.action_space
+        self.action_space: spaces.Space = simulator.action_space
         self.action = np.zeros(simulator.control.shape, np.float32)
+        simulator.on_start = self.reset
+
+    @classmethod
+    def check(cls, task: str) -> None:
+        """Raises an `InputError` if the catalogue alone shows that it has no meaning on this task."""
+
+    def prepare(self) -> None:
+        """Once the control settings have adjusted it."""
+
+    def reset(self, copies: np.ndarray) -> None:
+        """These copies have just started an episode."""
 
     def step(self) -> bool:
         """Apply the actions, and tell whether any copy still runs."""
-        self.simulator.control[...] = self.action
-        return self.simulator.step()
+        raise NotImplementedError
 
 
 class JointController(Controller):
-    """Reads actions in [-1, 1] as targets for the joints."""
+    """Reads actions in [-1, 1] as targets for the joints. Arrays are [copy, joint].
 
-    def __init__(self, simulator: Simulator, control: Control) -> None:
-        super().__init__(simulator)
-        if control.rate not in ("policy", "physics"):
-            raise InputError(f"rate must be 'policy' or 'physics', not {control.rate!r}")
-        self.law = laws.find_law(control.mode)
-        try:
-            self.joints = simulator.drive_joints(self.law.target != laws.TORQUE, control.rate == "physics")
-        except InputError as cause:
-            # Without a range, the task's own actions are of no use either.
-            advice = "" if "ctrlrange" in str(cause) else ". Use mode native"
-            raise InputError(f"mode {control.mode} cannot drive this task: {cause}{advice}") from None
-        if self.law.target == laws.TORQUE and not control.limit and (self.joints["max_control"] >= NO_BOUND).any():
-            raise InputError("a motor has no ctrlrange, so an action of 1 means no torque in particular; give a limit")
-        self.action_space = spaces.Box(-1.0, 1.0, (len(self.joints),), np.float32)
-        self.action_range = self.law.action_range(self.joints, control.limit, control.centre)
-        self.target = np.zeros(self.action.shape)
+    Unless a law has its own `aim` and `torque`, an action is a target, and the torque is linear in the error.
+    """
+
+    target_kind: ClassVar[int]
+    #: `torque(target, position, velocity, *gains)`
+    torque: ClassVar[Callable[..., np.ndarray] | None] = None
+
+    def __init__(self, simulator: Simulator, gains: Mapping[str, Any]) -> None:
+        super().__init__(simulator, gains)
+        self.joints = joints = self._driven_joints(each_substep=False)
+        self.action_space = spaces.Box(-1.0, 1.0, (self.action_size(),), np.float32)
+        self.action = np.zeros((simulator.copies, self.action_size()), np.float32)
+        #: For each joint, the target of action 0, and how far an action of 1 moves it.
+        self.action_range = np.column_stack(np.broadcast_arrays(*self.span(joints))).astype(float)
+        self.target = np.zeros((simulator.copies, len(joints)))
         #: [name, copy, joint]: the tuner gives each copy its own.
-        self.gains = np.empty((len(self.law.gain_names), *self.action.shape))
-        self.gains[...] = gain_table(control.gains, self.law.gain_names, len(self.joints))[:, None]
+        self.gains = np.empty((len(self.gain_names), *self.target.shape))
+        for row, values in zip(self.gains, checked_gains(gains, self.gain_names, len(joints), self.name), strict=True):
+            row[...] = values
+        self._each_substep: Callable[[], None] | None = None
+        if self.torque is None and type(self).aim is JointController.aim:
+            arrays = (self.action, self.action_range, self.target, self.gains, simulator.state, joints)
+            self._steer = partial(linear.aim_and_drive, self.target_kind, *arrays)  # type: ignore[method-assign]
 
-        kind, state, joints = self.law.target, simulator.state, self.joints
-        self._aim = partial(laws.aim, kind, self.action, self.action_range, state, joints, self.target)
-        self._steer: Callable[[], None] = partial(
-            laws.aim_and_drive, kind, self.action, self.action_range, self.target, self.gains, state, joints
-        )
-        self._drive: Callable[[], None] = partial(laws.drive, kind, self.target, self.gains, state, joints)
-        if self.law.function:
-            self._steer, self._drive = self._steer_by_own_law, self._drive_by_own_law
-        self._each_substep = self._drive if control.rate == "physics" else None
-        self._is_ideal = control.mode == "ideal_position"
-        # Off centre, targets pass the nearer limit, and no physics holds the joint back.
-        self._stops = None if np.array_equal(self.action_range[:, 0], joints["centre"]) else laws.joint_limits(joints)
+    @classmethod
+    def check(cls, task: str) -> None:
+        if task_named(task).joints == 0:
+            raise InputError(f"{task} has a Discrete action space and no joints to control; use mode native")
+
+    @staticmethod
+    def span(joints: np.ndarray) -> tuple[Any, np.ndarray]:
+        """The two columns of `action_range` by default."""
+        raise NotImplementedError
+
+    def action_size(self) -> int:
+        return len(self.joints)
+
+    def prepare(self) -> None:
+        if (self.action_range[:, 1] >= records.NO_BOUND / 2).any():
+            raise InputError("a motor has no ctrlrange, so an action of 1 means no torque in particular; give a limit")
+
+    @property
+    def position(self) -> np.ndarray:
+        return self.simulator.state[:, self.joints["position"]]
+
+    def aim(self) -> None:
+        """Fill `target` from `action`, once an action."""
+        linear.aim(self.target_kind, self.action, self.action_range, self.simulator.state, self.joints, self.target)
+
+    def drive(self) -> None:
+        """Write the torques that follow from `target`."""
+        kind, target = self.target_kind, self.target
+        if self.torque:
+            # Torque control of its output clips it and writes it.
+            kind, target = (
+                TORQUE,
+                np.ascontiguousarray(self.torque(*self.read(), *self.gains) * self.joints["direction"]),
+            )
+        linear.drive(kind, target, self.gains, self.simulator.state, self.joints)
+
+    def drive_each_substep(self) -> None:
+        self._driven_joints(each_substep=True)
+        self._each_substep = self.drive
 
     def step(self) -> bool:
-        if self._is_ideal:
-            assert isinstance(self.simulator, BatchedSimulator)
-            self._aim()
-            if self._stops:
-                self.target.clip(*self._stops, out=self.target)
-            return self.simulator.jump(self.target)
         self._steer()
         return self.simulator.step(self._each_substep)
 
     def track(self) -> None:
         """A step towards `target` as it stands, without an action."""
-        self._drive()
+        self.drive()
         self.simulator.step(self._each_substep)
 
     def read(self) -> np.ndarray:
-        return laws.read_joints(self.law.target, self.target, self.simulator.state, self.joints)
+        return linear.read_joints(self.target_kind, self.target, self.simulator.state, self.joints)
 
-    def _steer_by_own_law(self) -> None:
-        self._aim()
-        self._drive_by_own_law()
+    def _steer(self) -> None:
+        self.aim()
+        self.drive()
 
-    def _drive_by_own_law(self) -> None:
-        assert self.law.function is not None
-        output = self.law.function(*self.read(), *self.gains) * self.joints["direction"]
-        # Torque control of the output clips it and writes it.
-        laws.drive(laws.TORQUE, np.ascontiguousarray(output), self.gains, self.simulator.state, self.joints)
-
-
-def gain_table(gains: Mapping[str, Any], names: tuple[str, ...], joints: int) -> np.ndarray:
-    """Gains as [name, joint]."""
-    if set(gains) != set(names):
-        raise InputError(f"this mode takes the gains {list(names)}, not {list(gains)}")
-    table = np.empty((len(names), joints))
-    for row, name in zip(table, names, strict=True):
-        values = laws.for_each_joint(name, gains[name], joints)
-        if not (np.isfinite(values) & (values >= 0)).all():
-            raise InputError(f"{name} must be finite and not negative")
-        row[:] = values
-    return table
+    def _driven_joints(self, each_substep: bool) -> np.ndarray:
+        try:
+            return self.simulator.drive_joints(self.target_kind != TORQUE, each_substep)
+        except InputError as cause:
+            # Without a range, the task's own actions are of no use either.
+            advice = "" if "ctrlrange" in str(cause) else ". Use mode native"
+            raise InputError(f"mode {self.name} cannot drive this task: {cause}{advice}") from None

@@ -1,8 +1,7 @@
 """A task under a control mode, as a Gymnasium environment."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -10,40 +9,13 @@ import numpy as np
 from gymnasium import spaces
 
 from actionscape.catalog import TASKS
-from actionscape.control.controller import Control, Controller
+from actionscape.control.setup import Setup
 from actionscape.errors import DivergedError, InputError
 from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.batched import BatchedSimulator
-from actionscape.tasks.entropy import fixed_entropy
-from actionscape.tasks.registry import Task
-from actionscape.tasks.simulator import Simulator
+from actionscape.tasks.simulator import Simulator, take_over
 
-
-@dataclass(frozen=True)
-class Setup:
-    """All that it takes to build any number of copies of a controlled task."""
-
-    task: Task
-    control: Control
-
-    def controller(self, copies: int) -> Controller:
-        return self.control.attach(self.task.simulator(copies))
-
-    def with_gains(self, gains: Mapping[str, Any]) -> "Setup":
-        return replace(self, control=replace(self.control, gains=gains))
-
-    @classmethod
-    def from_settings(cls, settings: Mapping[str, Any], gains: Mapping[str, Any]) -> "Setup":
-        """From the `task` and `control` entries of a job's settings."""
-        task, control = settings["task"], settings["control"]
-        return cls(Task(task["name"], task["kwargs"], fixed_entropy), Control(gains=gains, **control))
-
-    @classmethod
-    def from_run(cls, header: Any) -> "Setup":
-        """That of a stored run, in which actions mean what they meant when it was trained."""
-        setup = cls.from_settings(header.settings, header.details["gains"])
-        # `keep` accepts only those that today's code drives alike.
-        return replace(setup, task=replace(setup.task, format_1=header.format_version == 1 and not header.kept))
+_STATE = (np.ndarray, np.number, int, float)
 
 
 class ControlledEnv(gymnasium.Env):
@@ -52,7 +24,7 @@ class ControlledEnv(gymnasium.Env):
     def __init__(self, setup: Setup, simulator: Simulator | None = None) -> None:
         self._setup = setup
         self.simulator = simulator or setup.task.simulator(1)
-        self.controller = setup.control.attach(self.simulator)
+        self.controller = setup.attach(self.simulator)
         self.observation_space = self.simulator.observation_space
         self.action_space = self.controller.action_space
         self.metadata, self.render_mode = self.simulator.upstream.metadata, self.simulator.upstream.render_mode
@@ -152,11 +124,12 @@ class ControlledEnv(gymnasium.Env):
         except Exception as cause:
             if self._running or self._assigned:
                 raise InputError(f"this environment can be copied only before it is used: {cause}") from cause
-            return own, None, {}
-        return own, upstream, {name: getattr(self.simulator, name) for name in self.simulator.carried}
+            return own, None, {}, {}
+        law = {name: value for name, value in vars(self.controller).items() if isinstance(value, _STATE)}
+        return own, upstream, {name: getattr(self.simulator, name) for name in self.simulator.carried}, law
 
     def __setstate__(self, state: tuple) -> None:
-        own, upstream, carried = state
+        own, upstream, carried, law = state
         task = own["_setup"].task
         if upstream and isinstance(task.name, str) and ":" in task.name:
             # Another process may not know the user's classes yet.
@@ -169,6 +142,7 @@ class ControlledEnv(gymnasium.Env):
         ControlledEnv.__init__(self, own["_setup"], simulator)
         vars(self).update(own)
         simulator.carry_on(carried)
+        take_over(self.controller, law)
 
 
 def action_bounds(space: spaces.Space) -> np.ndarray:

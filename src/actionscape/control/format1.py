@@ -1,21 +1,47 @@
 """Whether the first release drove a task as today's code does."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from actionscape.control import laws
-from actionscape.control.controller import Controller, JointController
+from actionscape.catalog import TASKS
+from actionscape.control.controller import TORQUE, Controller, JointController
 from actionscape.control.env import action_bounds
+from actionscape.control.setup import Setup
+from actionscape.errors import InputError
 from actionscape.tasks.copying import have_same_model
 from actionscape.tasks.entropy import fixed_entropy
 from actionscape.tasks.joints import NO_BOUND
+from actionscape.tasks.registry import Task
 
 STEPS = 20
 
 
-def difference(then: Controller, now: Controller, rebuilt: Controller, with_behaviour: bool) -> str | None:
+def format_1_difference(setup: Setup, with_behaviour: bool = False) -> str | None:
+    """Why a result of format 1 for this setup is not what today's code would make, if so.
+
+    `with_behaviour` asks about a gradient analysis, which also measures effort and saturation.
+    """
+    if setup.control.centre is not None:
+        return "it was made with centre: middle"
+    if setup.task.name in TASKS:
+        return None
+
+    def trial(format_1: bool, seed: int) -> Controller:
+        task = Task(setup.task.name, setup.task.kwargs, partial(fixed_entropy, seed), format_1)
+        return replace(setup, task=task).trial()
+
+    try:
+        return _difference(trial(True, 0), trial(False, 0), trial(False, 1), with_behaviour)
+    # The first release lost hold of a physics that was compiled anew.
+    except (InputError, ReferenceError) as cause:
+        return str(cause)
+
+
+def _difference(then: Controller, now: Controller, rebuilt: Controller, with_behaviour: bool) -> str | None:
     """`rebuilt` is `now`, built with other entropy."""
     is_same_model = have_same_model(now.simulator.upstream, rebuilt.simulator.upstream)
     if then.action_space != now.action_space:
@@ -26,7 +52,7 @@ def difference(then: Controller, now: Controller, rebuilt: Controller, with_beha
     if isinstance(then, JointController) and isinstance(now, JointController):
         if any((then.joints[bound] != now.joints[bound]).any() for bound in ("min_control", "max_control")):
             return "the motors' limits were taken to be the bounds of the action space"
-        if now.law.target != laws.TORQUE and not _have_same_rig(then, now):
+        if now.target_kind != TORQUE and not _have_same_rig(then, now):
             return "the task was taken to write its action to ctrl unchanged, for as many substeps as it states"
     if not np.array_equal(today, _episode(then), equal_nan=True):
         return "the law did not reach the simulation as it should: rate: physics was off, or the state was stale"

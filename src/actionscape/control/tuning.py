@@ -1,11 +1,13 @@
 """Gain tuning: the gains with which a law tracks its targets best on a rig."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from actionscape.control import laws
-from actionscape.control.controller import Control, JointController, gain_table
+from actionscape.control.controller import POSITION, VELOCITY, Controller, JointController
+from actionscape.control.gains import checked_gains
+from actionscape.control.laws.torque import Torque
+from actionscape.control.setup import Setup
 from actionscape.runtime.progress import progress_bar
 from actionscape.runtime.streams import stream
 from actionscape.tasks.joints import NO_BOUND
@@ -39,21 +41,21 @@ class Tracking:
 class Bench:
     """Runs a population of gains through the same starts and targets."""
 
-    def __init__(self, simulator: Simulator, control: Control, candidates: int, trials: int, purpose: str) -> None:
-        self.law = laws.find_law(control.mode)
+    def __init__(self, simulator: Simulator, setup: Setup, candidates: int, trials: int, purpose: str) -> None:
+        self.law = setup.law
         self.rig = simulator.rig(candidates * trials)
         any_gains = dict.fromkeys(self.law.gain_names, 1.0)
-        self.controller = JointController(self.rig, replace(control, gains=any_gains))
+        self.controller: JointController = setup.with_gains(any_gains).attach(self.rig)
         self.candidates, self.trials = candidates, trials
         joints, reach = self.controller.joints, self.controller.action_range[:, 1]
         start, goal = stream(0, purpose).uniform(-1, 1, (2, trials, len(joints)))
         # Clear of the limits, whose soft contact would hold a joint for it.
         self.starts = joints["centre"] + 0.9 * joints["half_range"] * start
         self.steps = _trial_steps(self.law, self.rig)
-        if self.law.target == laws.VELOCITY:
+        if self.law.target_kind == VELOCITY:
             self.starts = (self.starts + joints["centre"]) / 2
             self.targets = self._reachable_velocities(goal)
-        elif self.law.target == laws.POSITION:
+        elif self.law.target_kind == POSITION:
             # The poses that actions can ask for and the joint can take.
             centre, half = self.controller.action_range[:, 0], joints["half_range"]
             middle = np.where(joints["limited"], joints["centre"], centre)
@@ -73,7 +75,7 @@ class Bench:
         for step in range(self.steps):
             controller.track()
             target, position, velocity = controller.read()
-            error[step] = target - (velocity if self.law.target == laws.VELOCITY else position)
+            error[step] = target - (velocity if self.law.target_kind == VELOCITY else position)
             control[step] = self.rig.state[:, joints["control"]]
         saturated = (control <= joints["min_control"]) | (control >= joints["max_control"])
         shape = (self.steps, self.candidates, self.trials, -1)
@@ -84,17 +86,18 @@ class Bench:
         self._restart()
         self.controller.target[: self.trials] = self.targets
         target, position, velocity = self.controller.read()[:, : self.trials]
-        return target - (velocity if self.law.target == laws.VELOCITY else position)
+        return target - (velocity if self.law.target_kind == VELOCITY else position)
 
     def _restart(self) -> None:
         self.rig.reset(0, repeats=self.rig.copies)
         self.rig.place(np.tile(self.starts, (self.candidates, 1)))
+        self.controller.reset(np.arange(self.rig.copies))
 
     def _reachable_velocities(self, effort: np.ndarray) -> np.ndarray:
         """What a constant torque reaches in half the steps, if the joint has room to keep it up."""
         joints = self.controller.joints
         self._restart()
-        middle, reach = laws.Law(laws.TORQUE, ()).action_range(joints, None).T
+        middle, reach = Torque.span(joints)
         is_bounded = reach < NO_BOUND / 2
         self.rig.state[: self.trials, joints["control"]] = (middle + reach * effort) * is_bounded
         for _ in range(self.steps // 2):
@@ -105,22 +108,20 @@ class Bench:
         return np.where(is_bounded, reached, top * effort)
 
 
-def _trial_steps(law: laws.Law, simulator: Simulator) -> int:
-    return VELOCITY_STEPS if law.target == laws.VELOCITY else round(POSE_SECONDS / simulator.timestep)
+def _trial_steps(law: type[Controller], simulator: Simulator) -> int:
+    return VELOCITY_STEPS if law.target_kind == VELOCITY else round(POSE_SECONDS / simulator.timestep)
 
 
-def tune_gains(
-    simulator: Simulator, control: Control, generations: int = 40, progress: bool = False
-) -> dict[str, list[float]]:
+def tune_gains(simulator: Simulator, setup: Setup, generations: int, progress: bool = False) -> dict[str, list[float]]:
     """Per-joint gains that minimise the mean absolute tracking error."""
     from cmaes import CMA
 
-    law, joints = laws.find_law(control.mode), len(simulator.joints())
+    law, joints = setup.law, len(simulator.joints())
     shape = (len(law.gain_names), joints)
     population = 8 + len(law.gain_names) * joints
     # Short trials of small robots are cheap, and each says little: run more of them.
     trials = max(8, 3000 // (_trial_steps(law, simulator) * joints**2))
-    bench = Bench(simulator, control, population, trials, "tuning")
+    bench = Bench(simulator, setup, population, trials, "tuning")
     rng = stream(0, "gain search")
     scans = -(-SCAN_CANDIDATES // population)
     bar = progress_bar(scans + generations, "tuning", "generation", progress)
@@ -151,10 +152,10 @@ def tune_gains(
     return {name: [float(f"{gain:.4g}") for gain in row] for name, row in zip(law.gain_names, 10.0**best, strict=True)}
 
 
-def assess_gains(simulator: Simulator, control: Control) -> dict:
+def assess_gains(simulator: Simulator, setup: Setup) -> dict:
     """Tracking error, saturation and the typical step response, on targets that the tuner never sees."""
-    bench = Bench(simulator, control, 1, REPORTING_TRIALS, "reporting")
-    gains = gain_table(control.gains, bench.law.gain_names, len(bench.controller.joints))
+    bench = Bench(simulator, setup, 1, REPORTING_TRIALS, "reporting")
+    gains = np.array(checked_gains(setup.gains, bench.law.gain_names, len(bench.controller.joints), bench.law.name))
     tracking = bench.run(gains[None])
     initial = bench.initial_error()
     # The least-squares share of the initial error that is gone, so that tiny steps do not dominate.

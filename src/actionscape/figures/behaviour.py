@@ -1,13 +1,20 @@
 """What each mode does to the robot over training."""
 
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
+from __future__ import annotations
 
-from actionscape.analysis.statistics import SHARE
-from actionscape.figures import style
-from actionscape.figures.series import Series, by_task
+import math
+
+from actionscape.figures.definition import Exhibit
+from actionscape.figures.stored import StoredCondition, by_task
 from actionscape.figures.tables import summary
+from actionscape.runtime.deferred import deferred
+
+with deferred():
+    import numpy as np
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from actionscape.figures import style
 
 _MEASURES = {
     "coverage": "joint range covered",
@@ -16,11 +23,11 @@ _MEASURES = {
     "sign_flips": "torques that flip sign",
     "policy_std": "policy's deviation",
 }
-_POSSIBLE = dict.fromkeys(_MEASURES, SHARE) | {"policy_std": (0, np.inf)}
+_POSSIBLE = dict.fromkeys(_MEASURES, (0.0, 1.0)) | {"policy_std": (0.0, math.inf)}
 
 
-def behaviour(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
-    tasks = by_task(series)
+def behaviour(conditions: list[StoredCondition]) -> tuple[Figure, pd.DataFrame]:
+    tasks = by_task(conditions)
     figure, grid = style.panels(len(tasks), len(_MEASURES), width=2.0, height=1.65)
     frames = []
     for row, (task, group) in zip(grid, tasks.items(), strict=True):
@@ -40,12 +47,23 @@ def behaviour(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     return figure, style.joined(frames)
 
 
-def behaviour_table(series: list[Series]) -> pd.DataFrame:
+def behaviour_table(conditions: list[StoredCondition]) -> pd.DataFrame:
     """Before training and after it."""
     return pd.DataFrame(
         {"task": one.task, "mode": one.label, "measure": measure}
         | summary("untrained", one.gradients[f"behaviour/{measure}"][:, 0], _POSSIBLE[measure])
         | summary("trained", one.gradients[f"behaviour/{measure}"][:, -1], _POSSIBLE[measure])
-        for one in series
+        for one in conditions
         for measure in _MEASURES
     )
+
+
+BEHAVIOUR = Exhibit(
+    "behaviour",
+    behaviour,
+    ("gradients",),
+    "Exploration and effort",
+    caption="What each mode does besides shaping the loss, from step 0 on. Torques are shares of their limit. Many "
+    "torques at their limit that also flip sign mean that the controller chatters.",
+)
+BEHAVIOUR_TABLE = Exhibit("behaviour", behaviour_table, ("gradients",))

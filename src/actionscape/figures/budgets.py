@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from actionscape.figures.series import Series
+from actionscape.figures.stored import StoredCondition
+from actionscape.pipeline.stages.landscapes import LANDSCAPES
 
 
 def _span(values: Iterable[float]) -> str:
@@ -10,30 +11,25 @@ def _span(values: Iterable[float]) -> str:
     return f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
 
 
-def _seeds(series: list[Series], stage: str) -> str:
-    counts = _span(len(one.files[stage]) for one in series)
+def _seeds(conditions: list[StoredCondition], stage: str) -> str:
+    counts = _span(len(one.files[stage]) for one in conditions)
     return f"{counts} seed{'s' * (counts != '1')}"
 
 
-def describe_budget(study: str, series: list[Series]) -> str:
-    def having(stage: str) -> list[Series]:
-        return [one for one in series if one.files.get(stage)]
+def describe_budget(study: str, conditions: list[StoredCondition]) -> str:
+    def having(stage: str) -> list[StoredCondition]:
+        return [one for one in conditions if one.files.get(stage)]
 
-    parts = []
-    trained = [one for one in series if one.settings.keys() - {"gains"} and one.role != "large_batch"]
-    if runs := having("runs"):
-        parts.append(_seeds(runs, "runs"))
-    for unit, papers in (("steps", "1,000,000"), ("episodes", "1,000")):
-        if lengths := [one.training[unit] for one in trained if one.unit == unit]:
-            parts.append(f"{_span(lengths)} training {unit} (paper: {papers})")
-    if large := [one.training["ppo"]["batch_size"] for one in series if one.role == "large_batch"]:
-        parts.append(f"large batches of {_span(large)} (paper: 100,000)")
-    if budgets := [one.settings["landscapes"]["landscape"] for one in having("landscapes")]:
-        samples = _span(count for b in budgets for count in (b["samples"], b["loss_samples"]) if count)
-        parts.append(f"grid of {_span(b['grid'] for b in budgets)}, {samples} samples a point (paper: 31, 200,000)")
+    parts = [_seeds(runs, "runs")] if (runs := having("runs")) else []
+    trained = [one.training for one in conditions if one.settings.keys() - {"gains"}]
+    for unit in sorted({training.unit for training in trained}, reverse=True):
+        parts.append(f"{_span(t.length for t in trained if t.unit == unit)} training {unit}")
+    if budgets := [one.settings_of(LANDSCAPES).landscape for one in having("landscapes")]:
+        samples = _span(count for budget in budgets for count in (budget.samples, budget.loss_samples) if count)
+        parts.append(f"grid of {_span(budget.grid for budget in budgets)}, {samples} samples a point")
     if analysed := having("gradients"):
         used = _span(count for one in analysed for count in one.gradients["samples"].flat)
-        parts.append(f"{_seeds(analysed, 'gradients')}, references of {used} samples (paper: 10, 10,000,000)")
-    if sources := sorted({one.gains_source for one in series if one.gains_source}):
+        parts.append(f"{_seeds(analysed, 'gradients')}, references of {used} samples")
+    if sources := sorted({one.gains_source for one in conditions if one.gains_source}):
         parts.append(f"{' and '.join(sources)} gains")
     return f"Budget “{study}”: {'; '.join(parts)}."

@@ -1,33 +1,31 @@
 """Calling a figure's or a table's function, and turning what it returns into files."""
 
-import importlib
 import io
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from actionscape.figures.budgets import describe_budget
-from actionscape.figures.series import Series
+from actionscape.figures.stored import StoredCondition
 
 
-def render(job: dict[str, Any]) -> list[bytes]:
-    """The contents of the exhibit's files: PDF, PNG and CSV for a figure; else one file."""
-    module, name = job["function"].split(":")
-    function = getattr(importlib.import_module(f"actionscape.{module}"), name)
-    series = [Series(**entry) for entry in job["series"]]
-    if job["kind"] == "report":
-        return [function(series, **job["options"]).encode()]
-    if job["kind"] == "table":
-        return [_csv(function(series, **job["options"]))]
+def render(
+    kind: str, draw: Callable[..., Any], conditions: list[StoredCondition], study: str, note: str = ""
+) -> list[bytes]:
+    """The contents of an exhibit's files: PDF, PNG and CSV for a figure; else one file."""
+    if kind != "figure":
+        made = draw(conditions)
+        return [made.encode() if isinstance(made, str) else _csv(made)]
 
     from matplotlib import rc_context
 
     from actionscape.figures.style import THEME
 
     with rc_context(THEME):
-        figure, numbers = function(series, **job["options"])
-        note = textwrap.fill(describe_budget(job["study"], series), int(figure.get_figwidth() * 17))
+        figure, numbers = draw(conditions)
+        note = textwrap.fill(f"{describe_budget(study, conditions)} {note}", int(figure.get_figwidth() * 17))
         figure.supxlabel(note, fontsize=7, color="0.3")
         pdf, png = io.BytesIO(), io.BytesIO()
         figure.savefig(png, format="png", dpi=200)

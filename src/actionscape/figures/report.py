@@ -1,20 +1,24 @@
 """The whole study on one page that needs no network."""
 
+from __future__ import annotations
+
 import base64
 import re
 from pathlib import Path
 from typing import Any
 
-import jinja2
-import numpy as np
-import pandas as pd
 import yaml
-from plotly.offline import get_plotlyjs
 
-from actionscape.figures import style
-from actionscape.figures.series import SURFACES, Series
+from actionscape.figures.stored import SURFACES, StoredCondition
 from actionscape.figures.surfaces import NAMES, height
-from actionscape.store import gains, hdf5
+from actionscape.runtime.deferred import deferred
+from actionscape.store import reader
+
+with deferred():
+    import jinja2
+    import numpy as np
+    import pandas as pd
+    from plotly.offline import get_plotlyjs
 
 #: Fewer seeds than this can all miss a way in which training fails.
 FEWEST_SEEDS = 5
@@ -28,11 +32,11 @@ _Dumper.add_implicit_resolver("!doubtful", re.compile(r"[-+.]?\d|None$|(?i:true|
 
 
 def report(
-    series: list[Series],
+    conditions: list[StoredCondition],
     study: str,
     folder: str,
     figures: list[dict[str, str]],
-    tables: list[str],
+    tables: list[dict[str, str]],
     config: dict[str, Any],
 ) -> str:
     def table(name: str) -> pd.DataFrame:
@@ -40,23 +44,22 @@ def report(
         text = dict.fromkeys(("task", "mode", "other"), str)
         return pd.read_csv(Path(folder, "tables", f"{name}.csv"), dtype=text, keep_default_na=False, na_values="")
 
-    main = {(one.task, one.label) for one in series if one.role == "main"}
-    claims = table("claims").fillna({"term": "", "note": ""})
+    main = {(one.task, one.label) for one in conditions if one.role == "main"}
     pictures = {figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures}
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    loader = jinja2.FileSystemLoader(Path(__file__).parents[1])
     page = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     page.filters["number"] = _number
-    return page.get_template("report.html").render(
+    return page.get_template("figures/report.html").render(
         study=study,
         answers=answers(table("performance"), table("pairs"), main),
-        claims=claims[claims["seeds"] > 0].to_dict("records"),
+        sections=[one | {"table": table(one["name"])} for one in tables if one["template"]],
         figures=[figure | {"png": base64.b64encode(pictures[figure["name"]]).decode()} for figure in figures],
-        surfaces=[_surfaces(one) for one in series if one.files["landscapes"]],
+        surfaces=[_surfaces(one) for one in conditions if one.files["landscapes"]],
         surface_names=NAMES,
-        tables=tables,
+        tables=[one["name"] for one in tables],
         config=yaml.dump(config, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True),
         plotly=get_plotlyjs(),
-        **_provenance(series),
+        **_provenance(conditions),
     )
 
 
@@ -96,12 +99,12 @@ def _number(value: float) -> str:
     return format(value, ",.0f" if abs(value) >= 100 else ".3g").replace("-", "−")
 
 
-def _surfaces(one: Series) -> dict[str, Any]:
+def _surfaces(one: StoredCondition) -> dict[str, Any]:
     arrays = one.landscapes[0]
     heights = {surface: height(arrays, surface).T for surface, name in SURFACES.items() if name in arrays}
     return {
         "name": f"{one.task}, {one.label}",
-        "colour": style.colour(one),
+        "colour": one.colour,
         "axis": arrays["x"].tolist(),
         "heights": {
             surface: [[float(f"{value:.6g}") if np.isfinite(value) else None for value in row] for row in z]
@@ -110,12 +113,12 @@ def _surfaces(one: Series) -> dict[str, Any]:
     }
 
 
-def _provenance(series: list[Series]) -> dict[str, Any]:
+def _provenance(conditions: list[StoredCondition]) -> dict[str, Any]:
     compute: dict[str, list[float]] = {}
     versions: dict[str, set[str]] = {}
-    for one in series:
+    for one in conditions:
         for stage, paths in one.files.items():
-            for header in map(gains.read_header if stage == "gains" else hdf5.read_header, paths):
+            for header in map(reader.read_header, paths):
                 compute.setdefault(stage, []).append(header.seconds)
                 for package, version in header.versions.items():
                     versions.setdefault(package, set()).add(version)

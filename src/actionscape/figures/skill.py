@@ -1,14 +1,20 @@
 """Gradient quality and ruggedness against the return reached."""
 
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
+from __future__ import annotations
 
-from actionscape.analysis.skill import at_returns, shared_returns
-from actionscape.analysis.statistics import CORRELATION, SHARE
-from actionscape.figures import style
-from actionscape.figures.series import TERMS, Series, by_task
+from actionscape.figures.definition import Exhibit
+from actionscape.figures.stored import TERMS, StoredCondition, by_task
 from actionscape.figures.tables import summary
+from actionscape.runtime.deferred import deferred
+
+with deferred():
+    import numpy as np
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from actionscape.analysis import statistics
+    from actionscape.analysis.skill import at_returns, shared_returns
+    from actionscape.figures import style
 
 _DRAWN = {
     "cosine/total": "cosine, total loss",
@@ -18,12 +24,12 @@ _DRAWN = {
 }
 
 
-def _shared(group: list[Series]) -> np.ndarray:
+def _shared(group: list[StoredCondition]) -> np.ndarray:
     return shared_returns([one.gradients["return"] for one in group])
 
 
-def equal_skill(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
-    tasks = by_task(series)
+def equal_skill(conditions: list[StoredCondition]) -> tuple[Figure, pd.DataFrame]:
+    tasks = by_task(conditions)
     figure, grid = style.panels(len(tasks), len(_DRAWN), width=2.3, height=1.75)
     frames = []
     for row, (task, group) in zip(grid, tasks.items(), strict=True):
@@ -43,10 +49,10 @@ def equal_skill(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
     return figure, style.joined(frames)
 
 
-def equal_skill_table(series: list[Series]) -> pd.DataFrame:
+def equal_skill_table(conditions: list[StoredCondition]) -> pd.DataFrame:
     """Each measure, averaged over the returns that all modes of a task reach."""
     rows = []
-    for task, group in by_task(series).items():
+    for task, group in by_task(conditions).items():
         levels = _shared(group)
         span = {"from_return": levels[0], "to_return": levels[-1]} if len(levels) else {}
         for one in group:
@@ -54,7 +60,20 @@ def equal_skill_table(series: list[Series]) -> pd.DataFrame:
                 runs = zip(one.gradients["return"], one.gradients[measure], strict=True)
                 at_levels = [at_returns(returns, values, levels) for returns, values in runs]
                 seeds = np.array([np.nanmean(values) for values in at_levels if np.isfinite(values).any()])
-                found = summary("value", seeds, CORRELATION if measure.startswith("cosine") else SHARE)
+                found = summary(
+                    "value", seeds, statistics.CORRELATION if measure.startswith("cosine") else statistics.SHARE
+                )
                 labels = {"task": task, "mode": one.label, "measure": measure, "seeds": len(seeds)}
                 rows.append(labels | {"from_return": np.nan, "to_return": np.nan} | span | found)
     return pd.DataFrame(rows)
+
+
+EQUAL_SKILL = Exhibit(
+    "equal-skill",
+    equal_skill,
+    ("gradients",),
+    "Modes at equal skill",
+    caption="Gradient quality and ruggedness against the return reached, with a dot for each checkpoint. Compare modes "
+    "inside the grey range: a gap there is not merely an effect of one agent being further along.",
+)
+EQUAL_SKILL_TABLE = Exhibit("equal_skill", equal_skill_table, ("gradients",))

@@ -1,4 +1,4 @@
-"""What all figures share: the theme, each mode's colour, and bands over seeds."""
+"""What all figures share: the theme, panels, and bands over seeds."""
 
 import math
 import warnings
@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from actionscape.figures.series import Series
+from actionscape.figures.stored import StoredCondition
 
 THEME = (
     sns.axes_style("whitegrid", {"grid.color": "0.92", "axes.edgecolor": "0.6", "font.sans-serif": ["DejaVu Sans"]})
@@ -20,28 +20,9 @@ THEME = (
     | {"pdf.fonttype": 42, "axes.titlesize": 9, "legend.frameon": False, "axes.formatter.useoffset": False}
 )
 
-# Okabe and Ito's palette for the modes; Paul Tol's muted one for a study's own variants.
-_MODE_COLOURS = {
-    "torque": "#0072B2",
-    "velocity": "#009E73",
-    "position": "#D55E00",
-    "ideal_position": "#CC79A7",
-    "delta_position": "#E69F00",
-    "native": "#444444",
-}
-_VARIANT_COLOURS = ("#332288", "#999933", "#882255", "#44AA99", "#CC6677", "#88CCEE", "#AA4499", "#117733")
-_DASHES = ("-", "-.", ":")
 
-
-def colour(series: Series) -> str:
-    number = series.variant_number
-    return _MODE_COLOURS[series.base] if number is None else _VARIANT_COLOURS[number % len(_VARIANT_COLOURS)]
-
-
-def line_style(series: Series) -> dict[str, Any]:
-    cycle = (series.variant_number or 0) // len(_VARIANT_COLOURS)
-    dashes = _DASHES[cycle % len(_DASHES)] if series.role == "main" else "--"
-    return {"color": colour(series), "linestyle": dashes, "label": series.label}
+def line_style(one: StoredCondition) -> dict[str, Any]:
+    return {"color": one.colour, "linestyle": one.dashes, "label": one.label}
 
 
 def panels(
@@ -77,16 +58,18 @@ def count_axis(axes: Axes, label: str) -> None:
     axes.locator_params("x", nbins=5)
 
 
-def band(axes: Axes, series: Series, x: np.ndarray, values: np.ndarray, x_name: str, **style: Any) -> pd.DataFrame:
+def band(
+    axes: Axes, one: StoredCondition, x: np.ndarray, values: np.ndarray, x_name: str, **style: Any
+) -> pd.DataFrame:
     """Draw the mean and the standard deviation over seeds of `values` [seed, x], and return those numbers."""
     with warnings.catch_warnings():
         # One seed has no deviation, and a measure may not exist for a task.
         warnings.simplefilter("ignore", RuntimeWarning)
         mean, deviation = np.nanmean(values, axis=0), np.nanstd(values, axis=0, ddof=1)
-    axes.plot(x, mean, **line_style(series) | style)
-    axes.fill_between(x, mean - deviation, mean + deviation, color=colour(series), alpha=0.15, linewidth=0)
+    axes.plot(x, mean, **line_style(one) | style)
+    axes.fill_between(x, mean - deviation, mean + deviation, color=one.colour, alpha=0.15, linewidth=0)
     numbers = {x_name: x, "mean": mean, "std": deviation, "seeds": np.isfinite(values).sum(axis=0)}
-    return pd.DataFrame({"task": series.task, "mode": series.label, **numbers})
+    return pd.DataFrame({"task": one.task, "mode": one.label, **numbers})
 
 
 def joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

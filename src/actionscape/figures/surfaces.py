@@ -1,16 +1,22 @@
 """Return and loss surfaces."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from actionscape.figures.definition import Exhibit
+from actionscape.figures.stored import SURFACES, StoredCondition
+from actionscape.runtime.deferred import deferred
 
-from actionscape.figures import style
-from actionscape.figures.series import SURFACES, Series
+with deferred():
+    import numpy as np
+    import pandas as pd
+    from matplotlib.colors import LinearSegmentedColormap
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    from actionscape.figures import style
 
 NAMES = {
     "return": "discounted return",
@@ -35,26 +41,16 @@ def height(arrays: Mapping[str, np.ndarray], surface: str) -> np.ndarray:
 
 
 def return_and_loss(
-    series: list[Series], surfaces: tuple[str, ...] = ("return", "total")
+    conditions: list[StoredCondition], surfaces: tuple[str, ...] = ("return", "total")
 ) -> tuple[Figure, pd.DataFrame]:
     """Seed 0, with a column for each condition and a row for each surface."""
     return draw_panels(
-        [[_panel(one, 0, surface, f"{one.task}, {one.label}") for one in series] for surface in surfaces]
+        [[panel_of(one, 0, surface, f"{one.task}, {one.label}") for one in conditions] for surface in surfaces]
     )
 
 
-def across_seeds(series: list[Series]) -> tuple[Figure, pd.DataFrame]:
-    count = min(sum("return" in arrays for arrays in one.landscapes) for one in series)
-    rows = [
-        [_panel(one, seed, "return", f"{one.label}, seed {seed}") for seed in range(max(count, 1))] for one in series
-    ]
-    return draw_panels(rows)
-
-
-def _panel(one: Series, seed: int, surface: str, title: str) -> Panel:
-    return Panel(
-        title, surface, one.landscapes[seed], style.colour(one), {"task": one.task, "mode": one.label, "seed": seed}
-    )
+def panel_of(one: StoredCondition, seed: int, surface: str, title: str) -> Panel:
+    return Panel(title, surface, one.landscapes[seed], one.colour, {"task": one.task, "mode": one.label, "seed": seed})
 
 
 def draw_panels(rows: list[list[Panel]]) -> tuple[Figure, pd.DataFrame]:
@@ -100,3 +96,15 @@ def _draw_surface(axes: Any, x: np.ndarray, y: np.ndarray, z: np.ndarray, colour
     axes.tick_params("z", pad=2)
     axes.set_box_aspect((1, 1, 0.75), zoom=0.9)
     axes.view_init(elev=27, azim=-55)
+
+
+SURFACES_OF_A_TASK = Exhibit(
+    "landscapes-{task}",
+    return_and_loss,
+    ("landscapes",),
+    "Surfaces of {task}",
+    caption="The return and the negated loss as the weights move along two random directions from the trained agent "
+    "(black line). Up is better. Each panel has its own scale, and the total loss is mostly the critic's error.",
+    seeds=1,
+    options={"surfaces": tuple(SURFACES)},
+)

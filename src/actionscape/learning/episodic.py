@@ -1,4 +1,4 @@
-"""The second paper's learners: one update an episode, from its Monte-Carlo returns."""
+"""Learners with one update an episode, from its Monte-Carlo returns."""
 
 from typing import Any
 

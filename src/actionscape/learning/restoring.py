@@ -12,7 +12,8 @@ from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecNormalize
 from torch.nn.utils import vector_to_parameters
 
-from actionscape.control.env import Setup
+from actionscape.config.training import Training
+from actionscape.control.setup import Setup
 from actionscape.errors import InputError
 from actionscape.learning.building import ingredients
 from actionscape.learning.fused.sb3_bridge import MOMENTS
@@ -21,7 +22,7 @@ from actionscape.learning.normalizing import NormalizingExtractor, is_normalizin
 from actionscape.learning.vec_wrappers import note_reward_scaling, refuse_normalizing_twice
 
 
-def restore_model(setup: Setup, training: Mapping[str, Any], seed: int, checkpoint: Mapping[str, Any]) -> PPO:
+def restore_model(setup: Setup, training: Training, seed: int, checkpoint: Mapping[str, Any]) -> PPO:
     """The statistics of observations go into the policy. Those of returns stay in a frozen `VecNormalize`."""
     learner, env, arguments = ingredients(setup, training, seed)
     for copy in getattr(env.unwrapped, "envs", [])[:1]:

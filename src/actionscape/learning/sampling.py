@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from actionscape.control.controller import Controller
-from actionscape.control.env import Setup, action_bounds
+from actionscape.control.env import action_bounds
+from actionscape.control.setup import Setup
 from actionscape.errors import DivergedError
 from actionscape.learning.agent import Agent
 from actionscape.learning.fused.heads import act, draw_noise
@@ -61,7 +62,7 @@ class Episodes:
 
 class Sampler:
     def __init__(self, setup: Setup, copies: int | None = None) -> None:
-        self.controller = setup.controller(copies or setup.task.best_copies())
+        self.controller = setup.controller(copies or setup.task.kind.best_copies)
         self.simulator = self.controller.simulator
         self._bounds = action_bounds(self.controller.action_space)
 

@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from actionscape.control.env import Setup
+from actionscape.control.setup import Setup
 from actionscape.errors import DivergedError
 
 

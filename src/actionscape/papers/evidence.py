@@ -1,4 +1,4 @@
-"""The table of verdicts: each claim's rule applied to the stored results."""
+"""Each claim's rule applied to the stored results."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,17 +8,22 @@ import pandas as pd
 from scipy import stats
 
 from actionscape.analysis import curves
-from actionscape.figures.series import Series
+from actionscape.figures.stored import StoredCondition
 from actionscape.figures.surfaces import height
 from actionscape.papers.claims import CLAIMS, Claim
+from actionscape.papers.conditions import EPISODES, LARGE_BATCH_SIZE, STEPS
+from actionscape.papers.departures import departures
 from actionscape.papers.verdicts import deciding_check, verdict
+from actionscape.pipeline.stages.gradients import GRADIENTS
+from actionscape.pipeline.stages.landscapes import LANDSCAPES
+from actionscape.pipeline.stages.runs import RUNS
 
 #: Below these, a verdict is inconclusive.
 LEAST = {
     "seeds": 5,
     "seeds with a return surface": 3,
-    "steps": 1_000_000,
-    "episodes": 1000,
+    "steps": STEPS,
+    "episodes": EPISODES,
     "gradient steps": 10_000,
     "grid points a side": 21,
     "samples for a loss": 10_000,
@@ -35,9 +40,9 @@ class NotRunError(LookupError):
 class StoredEvidence:
     """Answers one rule's questions, and notes what the answers rest on."""
 
-    def __init__(self, series: list[Series], source: str | None, departures: dict[str, list[str]]) -> None:
-        self._series, self._source, self._departures = series, source, departures
-        self.used: list[Series] = []
+    def __init__(self, conditions: list[StoredCondition], source: str | None) -> None:
+        self._conditions, self._source = conditions, source
+        self.used: list[StoredCondition] = []
         self.seeds: list[int] = []
         self.notes: set[str] = set()
         self._smallest: dict[str, float] = {}
@@ -48,7 +53,9 @@ class StoredEvidence:
             for name, value in self._smallest.items()
             if value < LEAST[name]
         ]
-        changed = sorted({name for one in self.used for name in self._departures[f"{one.task}/{one.base}"]})
+        used = {(one.task, one.base) for one in self.used}
+        bases = (one for one in self._conditions if (one.task, one.label) in used)
+        changed = sorted({name for one in bases for name in departures(one.settings_of(RUNS), one.label)})
         return small + ([f"not the paper's {', '.join(changed)}"] if changed else [])
 
     def final(self, task: str, mode: str) -> np.ndarray:
@@ -77,43 +84,40 @@ class StoredEvidence:
 
     def cosine(self, task: str, mode: str, term: str, after: float = 0, until: float = np.inf) -> np.ndarray:
         one = self._find(task, mode, "gradients")
-        budget = one.settings["gradients"]["gradients"]
-        self._need("samples for a reference gradient", budget["samples"])
-        self._need("analysed checkpoints", budget["checkpoints"])
+        budget = one.settings_of(GRADIENTS).gradients
+        self._need("samples for a reference gradient", budget.samples)
+        self._need("analysed checkpoints", budget.checkpoints)
         steps = one.gradients["step"].mean(axis=0)
         window = one.gradients[f"cosine/{term}"][:, (steps > after) & (steps <= until)]
         return self._per_seed(window.mean(axis=1) if window.size else np.full(len(window), np.nan))
 
     def large_and_default_batch(self, task: str, mode: str) -> tuple[np.ndarray, np.ndarray]:
         large, default = self._find(task, mode, "runs", ("large_batch",)), self._find(task, mode, "runs")
-        ppo = large.training["ppo"]
-        self._need("gradient steps", large.training["steps"] // ppo["batch_size"] * ppo["n_epochs"])
-        self.notes.add(f"batches of {ppo['batch_size']:,} (paper: 100,000)")
+        ppo = large.training.ppo
+        self._need("gradient steps", large.training.steps // ppo.batch_size * ppo.n_epochs)
+        self.notes.add(f"batches of {ppo.batch_size:,} (paper: {LARGE_BATCH_SIZE:,})")
         learning = large.learning_against("gradient_steps")
         at_the_same_count = default.learning_against("gradient_steps", learning["x"][-1])
         return self._per_seed(learning["final"]), self._per_seed(at_the_same_count["final"])
 
-    def _with_surfaces(self, task: str, mode: str, *terms: str) -> Series:
+    def _with_surfaces(self, task: str, mode: str, *terms: str) -> StoredCondition:
         one = self._find(task, mode, "landscapes")
-        budget = one.settings["landscapes"]["landscape"]
-        self._need("grid points a side", budget["grid"])
+        budget = one.settings_of(LANDSCAPES).landscape
+        self._need("grid points a side", budget.grid)
         for term in terms:
-            self._need(
-                *(
-                    ("samples for a return", budget["samples"])
-                    if term == "return"
-                    else ("samples for a loss", budget["loss_samples"])
-                )
-            )
+            kind, samples = ("return", budget.samples) if term == "return" else ("loss", budget.loss_samples)
+            self._need(f"samples for a {kind}", samples)
         return one
 
-    def _find(self, task: str, mode: str, stage: str, roles: tuple[str, ...] = ("main", "published_gains")) -> Series:
-        for one in self._series:
+    def _find(
+        self, task: str, mode: str, stage: str, roles: tuple[str, ...] = ("main", "published_gains")
+    ) -> StoredCondition:
+        for one in self._conditions:
             has_the_gains = self._source is None or one.gains_source in (None, self._source)
             if (one.task, one.base) == (task, mode) and one.role in roles and has_the_gains and one.files[stage]:
                 self.used.append(one)
                 if one.role != "large_batch":
-                    self._need(one.unit, one.training[one.unit])
+                    self._need(one.training.unit, one.training.length)
                 return one
         raise NotRunError
 
@@ -126,18 +130,15 @@ class StoredEvidence:
         self._smallest[name] = min(value, self._smallest.get(name, np.inf))
 
 
-def claims_table(series: list[Series], departures: dict[str, list[str]]) -> pd.DataFrame:
-    """A row for each claim, term and source of gains, with the check that decides it and then all checks.
-
-    `departures` names, for each `task/mode`, the settings that are not the paper's.
-    """
-    return pd.DataFrame(row for claim in CLAIMS for row in _rows(claim, series, departures))
+def verdicts(conditions: list[StoredCondition]) -> pd.DataFrame:
+    """A row for each claim, term and source of gains, with the check that decides it and then all checks."""
+    return pd.DataFrame(row for claim in CLAIMS for row in _rows(claim, conditions))
 
 
-def _rows(claim: Claim, series: list[Series], departures: dict[str, list[str]]) -> Iterator[dict[str, Any]]:
+def _rows(claim: Claim, conditions: list[StoredCondition]) -> Iterator[dict[str, Any]]:
     for source in ("tuned", "published") if claim.under_both_gains else (None,):
         for term in claim.terms:
-            seen = StoredEvidence(series, source, departures)
+            seen = StoredEvidence(conditions, source)
             try:
                 checks, shortfalls = claim.rule(seen, term), seen.shortfalls()
             except NotRunError:

@@ -1,10 +1,20 @@
 """The gains in the public code of the first paper's authors, in actuator order."""
 
-from actionscape.errors import InputError
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from actionscape.config.conditions import Condition, Extra
+from actionscape.control.gains import GainSource
+
+if TYPE_CHECKING:
+    from actionscape.config.resolving import Entry
+    from actionscape.control.setup import Setup
 
 _REACHER = {"position": {"kp": [20.0], "kd": [1.0]}, "velocity": {"kd": [10.0]}}
 
-_GAINS = {
+GAINS = {
     "pendulum": {"position": {"kp": [15.0], "kd": [2.0]}, "velocity": {"kd": [10.0]}},
     "reacher": _REACHER,
     # Assumed: it is the same arm, and their code has no values of its own for it.
@@ -20,11 +30,15 @@ _GAINS = {
 }
 
 
-def has_published_gains(task: str, mode: str) -> bool:
-    return mode in _GAINS.get(task, {})
+def _find(setup: Setup, *_: object) -> dict[str, list[float]]:
+    return GAINS[str(setup.task.name)][str(setup.control.mode)]
 
 
-def published_gains(task: str, mode: str) -> dict[str, list[float]]:
-    if not has_published_gains(task, mode):
-        raise InputError(f"no gains are published for {mode} control of {task}; use tuned gains or your own")
-    return _GAINS[task][mode]
+def _variants(entry: Entry) -> Iterator[Condition]:
+    for base in entry.main:
+        if PUBLISHED.is_alternative_for(base.settings):
+            yield entry.derived(base, "published", gains={"source": "published", "scale": 1})
+
+
+PUBLISHED = GainSource("published", _find, offers=lambda task, mode: mode in GAINS.get(task, {}))
+PUBLISHED_GAINS = Extra("published_gains", _variants, is_compared=True)

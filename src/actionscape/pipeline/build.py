@@ -9,9 +9,10 @@ from typing import Any
 
 from snakemake.io import ancient
 
+from actionscape.catalog import FIGURES, STAGES, TABLES
 from actionscape.config.overlays import layered_config
 from actionscape.pipeline import changes
-from actionscape.pipeline.displays import PlannedExhibit, plan_displays, remove_stale
+from actionscape.pipeline.exhibits import PlannedExhibit, plan_exhibits, remove_stale
 from actionscape.pipeline.host import Host
 from actionscape.pipeline.jobs import pruning
 from actionscape.pipeline.plan import Plan
@@ -19,16 +20,7 @@ from actionscape.pipeline.results import PlannedResult
 from actionscape.store import archive, headers, receipts
 from actionscape.store.files import digest_of
 
-#: By stage, or by kind of display.
-RULES = {
-    "gains": "find_gains",
-    "runs": "train_agent",
-    "landscapes": "map_landscape",
-    "gradients": "measure_gradients",
-    "figure": "draw_figure",
-    "table": "write_table",
-    "report": "write_report",
-}
+_RULES = {"figure": "draw_figure", "table": "write_table", "report": "write_report"}
 
 
 class Build:
@@ -36,7 +28,7 @@ class Build:
         """Raises an `InputError` if the config, a task of the user's or a stored result cannot be used."""
         self._host, self._start, self._is_prepared = Host(workflow), time.time(), False
         self.plan = plan = Plan(layered_config(base_config, self._host.config(config)), self._host.folder)
-        self.displays = plan_displays(plan)
+        self.exhibits = plan_exhibits(plan)
         self._headers = Path(".snakemake/actionscape", f"{digest_of(plan.root)}.json")
         #: The results that need no computing, but are not in their place, each with its file.
         self.archived: dict[PlannedResult, Path] = {}
@@ -46,40 +38,59 @@ class Build:
             headers.remember(self._headers)
             self.archived = {r: r.found[0] for r in plan.results.values() if r.found and not r.is_in_place}
 
-    def made_from(self, result: PlannedResult, *sources: PlannedResult | None) -> list[str]:
+    def made_from(self, result: PlannedResult) -> list[str]:
         """A result's inputs."""
         self._prepare()
         if result.stored and not result.is_current:
             self._host.rerun([result.path], changes.reasons(result))
             if self._host.runs_jobs:
                 result.announce_rerun()
-        return _inputs(result, [source.path for source in sources if source])
+        return _inputs(result, [source.path for source in (*result.parents, result.twin) if source]) + self.parts(
+            result
+        )
 
-    def drawn_from(self, display: PlannedExhibit) -> list[str]:
+    def drawn_from(self, exhibit: PlannedExhibit) -> list[str]:
         self._prepare()
-        if not display.is_current and any(Path(path).exists() for path in display.paths):
-            self._host.rerun(display.paths, ["what it shows, or how, has changed"])
-        return _inputs(display, [result.path for result in display.results] + display.shown_paths)
+        if not exhibit.is_current and any(Path(path).exists() for path in exhibit.paths):
+            self._host.rerun(exhibit.paths, ["what it shows, or how, has changed"])
+        return _inputs(exhibit, [result.path for result in exhibit.results] + exhibit.shown_paths)
 
     def restored_from(self, result: PlannedResult) -> str:
         """For a forced result a file that cannot be had, so that Snakemake turns to the rule that computes it."""
         self.made_from(result)
         return f"{self.plan.root}.forced" if result.is_forced else str(self.archived[result])
 
-    def check_part(self, result: PlannedResult, path: str) -> None:
+    def part_made_from(self, result: PlannedResult, path: str) -> list[str]:
         """A part that an interrupted build left behind is used only if it still belongs to the run."""
         self._prepare()
         if Path(path).exists():
             header = archive.intact_header(Path(path))
             if result.is_forced or header is None or not result.is_made_as(header):
                 self._host.rerun([path], ["this part was made from another run"])
+        return [parent.path for parent in result.parents]
 
-    def job(self, result: PlannedResult) -> dict[str, Any]:
+    def parts(self, result: PlannedResult) -> list[str]:
+        """Their names hold all that decides them, so a part left by an earlier run is never taken for another."""
         self._prepare()
-        return result.job()
+        count, folder = result.parts(self.plan.study.max_job_minutes), result.path.removesuffix(result.stage.suffix)
+        if count == 1 or (result.found and not result.is_forced):
+            return []
+        folder = folder.replace(f"{self.plan.root}/", f"{self.plan.root}/parts/", 1)
+        return [f"{folder}/{result.digest}-{part}-of-{count}.h5" for part in range(count)]
+
+    def targets(self) -> dict[str, list[str]]:
+        """The files of each. One that stands for exhibits which the study lacks has none."""
+        report = self.exhibits["report", "report"]
+        targets = {"all": report.shown_paths + report.paths}
+        for stage in STAGES.values():
+            targets[stage.target] = [path for path, result in self.plan.results.items() if result.stage is stage]
+        for name in dict.fromkeys(one.target for one in (*FIGURES.values(), *TABLES.values()) if one.target):
+            drawn = [path for one in self.exhibits.values() if one.exhibit.target == name for path in one.paths]
+            targets[name] = targets.get(name, []) + drawn
+        return targets
 
     @cached_property
-    def marks_to_keep(self) -> dict[str, dict[str, Any]]:
+    def marks_to_keep(self) -> list:
         self._prepare()
         marks, refusals = changes.marks(self.plan.results.values())
         _tell([*refusals, f"keep accepts {len(marks)} results"])
@@ -100,9 +111,9 @@ class Build:
         is_demanded = host.demands()
         for result in results:
             # A cluster job is always forced, and cannot tell whether the user asked for that.
-            result.is_demanded = not host.is_main_process or is_demanded(RULES[result.stage], [result.path])
-        for (kind, _), display in self.displays.items():
-            display.is_demanded = is_demanded(RULES[kind], display.paths)
+            result.is_demanded = not host.is_main_process or is_demanded(result.stage.rule, [result.path])
+        for (kind, _), exhibit in self.exhibits.items():
+            exhibit.is_demanded = is_demanded(_RULES[kind], exhibit.paths)
         if host.is_main_process:
             host.take_over(self.plan.root)
             _tell(changes.summary(results))
@@ -116,7 +127,7 @@ class Build:
         """A result whose rerun failed comes back, and no figure outlives its numbers."""
         for result in self.plan.results.values():
             result.settle(self._start)
-        if removed := remove_stale(self.plan.root, self.displays):
+        if removed := remove_stale(self.plan.root, self.exhibits):
             _tell([f"removed what the config has dropped, or what showed other results: {', '.join(removed)}"])
         headers.remember(self._headers)
 

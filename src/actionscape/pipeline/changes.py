@@ -9,7 +9,8 @@ from typing import Any
 
 from actionscape.pipeline.provenance import changed_meaning, differing, read_now
 from actionscape.pipeline.results import PlannedResult
-from actionscape.store.files import Header, digest_of
+from actionscape.store.archive import Place
+from actionscape.store.files import Header, source_of
 
 #: Beyond these, our own files are counted and not named: it is an upgrade.
 MOST_FILES = 5
@@ -23,13 +24,12 @@ def reasons(result: PlannedResult) -> list[str]:
         return [f"results of {result.own_task} were deleted, so none is taken from the archive"] if is_doubted else []
     if result.is_in_place or result.found == (result.stored_at, result.stored):
         return []
-    parent = result.parent
-    found = _changed_settings(result.stored.settings, result.settings) or _changed_code(result, result.stored)
-    if found or parent is None:
+    found = _other_settings(result, result.stored) or _changed_code(result, result.stored)
+    if found or not result.parents:
         return found or ["the stored digest differs"]
-    if parent.is_in_place:
-        return ["the stored files were not made from one another"]
-    return reasons(parent) or [f"files in {parent.stage}/ are missing"]
+    lacking = [parent for parent in result.parents if not parent.is_in_place]
+    inherited = (line for one in lacking for line in reasons(one) or [f"files in {one.stage.name}/ are missing"])
+    return list(dict.fromkeys(inherited)) or ["the stored files were not made from one another"]
 
 
 def summary(results: Iterable[PlannedResult]) -> list[str]:
@@ -37,36 +37,36 @@ def summary(results: Iterable[PlannedResult]) -> list[str]:
     counts: dict[str, Counter] = defaultdict(Counter)
     for result in results:
         for reason in reasons(result):
-            counts[f"{reason}. Outdated"][result.stage] += 1
+            counts[f"{reason}. Outdated"][result.stage.name] += 1
         if result.found and not result.is_in_place:
-            counts["Computed before, and taken from the archive unless forced"][result.stage] += 1
+            counts["Computed before, and taken from the archive unless forced"][result.stage.name] += 1
     return [
         f"{cause}: {', '.join(f'{count} in {stage}/' for stage, count in stages.items())}"
         for cause, stages in sorted(counts.items(), key=lambda item: item[0].startswith("Computed"))
     ]
 
 
-def marks(results: Iterable[PlannedResult]) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """What `keep` writes, by path, and why it refuses others. Each result must come after its parent."""
-    accepted: dict[str, dict[str, Any]] = {}
-    usable: dict[PlannedResult | None, str] = {None: ""}
-    refusals: dict[str, None] = {}
+def marks(results: Iterable[PlannedResult]) -> tuple[list[tuple[Place, str, dict[str, Any]]], list[str]]:
+    """What `keep` writes, and why it refuses others. Each result must come after its parents."""
+    accepted, usable, refusals = [], dict[PlannedResult, str](), dict[str, None]()
     for result in results:
-        stored = result.stored
+        stored, source = result.stored, source_of([usable.get(parent) for parent in result.parents])
         if result.found:
             usable[result] = result.found[1].fingerprint
-        elif stored and _has_settings(stored, result) and stored.source == usable.get(result.parent):
-            if stored.format_version == 1 and (difference := changed_meaning(result.settings, result.stage)):
-                refusals[f"{result.where} cannot be kept: {difference}"] = None
+        elif stored and result.settings.matches(stored.settings) and stored.source == source:
+            is_old = stored.format_version == 1 and not result.stage.is_empty(result.settings)
+            if is_old and (difference := changed_meaning(result.settings, result.stage.name)):
+                refusals[f"{result.condition.where} cannot be kept: {difference}"] = None
                 continue
             usable[result] = stored.fingerprint
             basis = {"digest": result.digest, "code": result.code, "read_later": read_now(stored.bases()[-1])}
-            accepted[result.path] = {"changes": reasons(result), **basis}
+            accepted.append((result.place, result.shelf, {"changes": reasons(result), **basis}))
     return accepted, list(refusals)
 
 
-def _has_settings(stored: Header, result: PlannedResult) -> bool:
-    return digest_of(stored.settings) == digest_of(result.settings)
+def _other_settings(result: PlannedResult, stored: Header) -> list[str]:
+    then = result.settings.parsed(stored.settings)
+    return _changed_settings(then.model_dump() if then else stored.settings, result.settings.model_dump())
 
 
 def _changed_settings(then: Any, now: Any, path: str = "") -> list[str]:

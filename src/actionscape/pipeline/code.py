@@ -1,42 +1,116 @@
-"""Digests of code and of the files that it reads, comments and layout aside."""
+"""Digests of the code that a function can reach, and of the files that it reads."""
 
 import ast
-import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
+from actionscape.pipeline.syntax import imports, tree_digest, used_names
 from actionscape.store.files import digest_of, hash_of_file
 
 LIBRARY = Path(__file__).parents[2]
 
-# These decide no stored number.
-_BYSTANDERS = ("actionscape.errors", "actionscape.runtime.progress", "actionscape.store")
+#: These decide no stored number. Settings count by their values, and what the catalogue lists counts where it is used.
+BYSTANDERS = tuple(
+    f"actionscape.{name}."
+    for name in (
+        *("catalog", "config", "errors", "store", "runtime.deferred", "runtime.progress"),
+        *("tasks.copying", "tasks.format1", "pipeline.stages.definition"),
+    )
+)
 
 
-def library_digest(module: str) -> str:
-    return digest_of(library_code(module))
+def library_code(*roots: Any, without: tuple[str, ...] = ()) -> dict[str, str]:
+    """By file, a digest of each function, class and constant of ours that these name, or that those name in turn.
+
+    A root is a function, a class or a `module:name`.
+    """
+    return _digests(tuple(map(_full_name, roots)), without)
+
+
+def _full_name(root: Any) -> str:
+    return root.replace(":", ".") if isinstance(root, str) else f"{root.__module__}.{root.__qualname__}"
 
 
 @cache
-def library_code(module: str) -> dict[str, str]:
-    """For a module of ours and all of ours that it imports, also inside functions, a digest by file."""
-    digests: dict[str, str] = {}
-    seen, waiting = set(), [f"actionscape.{module}"]
+def _digests(roots: tuple[str, ...], without: tuple[str, ...]) -> dict[str, str]:
+    by_file = defaultdict(list)
+    for dotted, name in sorted(reach(*roots, without=without)):
+        module = _located(dotted)[0]
+        by_file[module.file].append(module.read(name)[0])
+    return {file: digest_of(digests) for file, digests in by_file.items()}
+
+
+def reach(*roots: Any, without: tuple[str, ...] = ()) -> set[tuple[str, str]]:
+    """The module and the name of each."""
+    reached, seen, waiting = set(), set(), list(map(_full_name, roots))
     while waiting:
-        name = waiting.pop()
-        if name in seen or name.startswith(_BYSTANDERS) or not name.startswith("actionscape."):
+        dotted = waiting.pop()
+        if dotted in seen or not dotted.startswith("actionscape.") or f"{dotted}.".startswith(BYSTANDERS + without):
             continue
-        seen.add(name)
-        stem = LIBRARY.joinpath(*name.split("."))
-        waiting.append(name.rpartition(".")[0])
-        if path := next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None):
-            digests[path.relative_to(LIBRARY).as_posix()], imports = _read_module(path)
-            waiting += imports
-    return digests
+        seen.add(dotted)
+        module, rest = _located(dotted)
+        name = rest.partition(".")[0]
+        waiting += module.meanings(rest) if name in module.imported else ()
+        # What has no name, as a lambda or the module itself, takes all of the module.
+        is_known = name in module.statements or name in module.imported
+        for one in {"", name} & module.statements.keys() if name and is_known else module.statements:
+            reached.add((module.name, one))
+            waiting += module.read(one)[1]
+    return reached
+
+
+class _Module:
+    def __init__(self, name: str, path: Path) -> None:
+        self.name, self.file = name, path.relative_to(LIBRARY).as_posix()
+        tree = ast.parse(path.read_bytes(), str(path))
+        self.imported: dict[str, set[str]] = defaultdict(set)
+        for alias, meaning in imports(tree):
+            self.imported[alias].add(meaning)
+        #: By the name that they bind. Those under no name may affect anything in the module.
+        self.statements: dict[str, list[ast.stmt]] = defaultdict(list)
+        for statement in tree.body:
+            for bound in _bound_names(statement):
+                self.statements[bound].append(statement)
+        self.read = cache(self._read)
+
+    def meanings(self, dotted: str) -> list[str]:
+        name, dot, rest = dotted.partition(".")
+        own = [f"{self.name}.{name}"] if name in self.statements else []
+        return own + [meaning + dot + rest for meaning in self.imported.get(name, ())]
+
+    def _read(self, name: str) -> tuple[str, list[str]]:
+        """A digest of what binds this name, and the full names of all that it uses."""
+        statements = self.statements[name]
+        used = sorted({full for one in statements for dotted in used_names(one) for full in self.meanings(dotted)})
+        return tree_digest([statements, used], is_ours=True), used
+
+
+def _bound_names(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return [statement.name]
+    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        return [node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
+    lines = statement.body if isinstance(statement, ast.With | ast.If) else [statement]
+    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return [] if is_docstring or all(isinstance(line, ast.Import | ast.ImportFrom) for line in lines) else [""]
+
+
+@cache
+def _located(dotted: str) -> tuple[_Module, str]:
+    """The module that a dotted name lies in, and the rest of the name."""
+    stem = LIBRARY.joinpath(*dotted.split("."))
+    for path in (stem / "__init__.py", stem.with_suffix(".py")):
+        if path.is_file():
+            return _Module(dotted, path), ""
+    owner, _, last = dotted.rpartition(".")
+    module, rest = _located(owner)
+    return module, f"{rest}.{last}".lstrip(".")
 
 
 @cache
@@ -54,49 +128,7 @@ def file_digest(path: str | Path) -> str:
         return "missing"
     with suppress(SyntaxError, ValueError):
         if path.suffix == ".py":
-            return _tree_digest(ast.parse(path.read_bytes()))
+            return tree_digest(ast.parse(path.read_bytes()))
         if path.suffix in (".xml", ".urdf"):
             return digest_of(ElementTree.canonicalize(from_file=path, strip_text=True))
     return hash_of_file(path)
-
-
-def imported_names(tree: ast.AST) -> Iterator[str]:
-    """Of absolute imports, as `module` or `module.name`."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@cache
-def _read_module(path: Path) -> tuple[str, tuple[str, ...]]:
-    tree = ast.parse(path.read_bytes(), str(path))
-    return _tree_digest(tree), tuple(imported_names(tree))
-
-
-def _tree_digest(tree: ast.AST) -> str:
-    return hashlib.sha256(" ".join(_tokens(tree)).encode()).hexdigest()[:16]
-
-
-def _tokens(node: object) -> Iterator[str]:
-    """Unlike `ast.dump`, the same in every version of Python: newer ones add fields that stay empty."""
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-        return
-    if isinstance(node, ast.JoinedStr):
-        # Python 3.12 pads some f-strings with empty text.
-        yield from _tokens(["f", *(part for part in node.values if getattr(part, "value", None) != ""), "end"])
-    elif isinstance(node, ast.Constant):
-        yield repr(node.value)
-    elif isinstance(node, ast.AST):
-        yield f"{type(node).__name__}("
-        for name, value in ast.iter_fields(node):
-            if value is not None and value != []:
-                yield name
-                yield from _tokens(value)
-        yield ")"
-    elif isinstance(node, list):
-        for item in node:
-            yield from _tokens(item)
-    else:
-        yield repr(node)

@@ -9,49 +9,39 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 
 from actionscape.catalog import TASKS
 from actionscape.config.own_laws import refuse_reserved_gains
-from actionscape.control.env import Setup
-from actionscape.control.factory import format_1_difference, gain_names, trial_controller
+from actionscape.config.settings import ConditionSettings
+from actionscape.control.format1 import format_1_difference
+from actionscape.control.setup import Setup
 from actionscape.errors import InputError, explained, installed_package
 from actionscape.learning.gym_wrappers import refuse_moving_statistics
-from actionscape.pipeline.code import file_digest, imported_names, versions
+from actionscape.pipeline.code import file_digest, versions
+from actionscape.pipeline.costs import Sizes
+from actionscape.pipeline.provenance import Inspection
+from actionscape.pipeline.syntax import imports
 from actionscape.pipeline.tracing import short_path, tracing
 from actionscape.store.files import digest_of
 from actionscape.tasks.entropy import fixed_entropy
-from actionscape.tasks.handle import find_mujoco
+from actionscape.tasks.handle import find_mujoco, layers
 
 #: Installed packages that count for every task or for none.
 _COMMON = {"actionscape", "dm_control", "gymnasium", "mujoco", "numpy", "shimmy"}
 
 
-class Inspection(NamedTuple):
-    #: A hash or a version for each thing that the task and the law use, by a name that is the same on any machine.
-    code: dict[str, str]
-    #: The hashes of the files among those, by path.
-    files: dict[str, str]
-    #: The installed packages that define the task or the law.
-    packages: list[str]
-    obstacle_to_analyses: str | None
-    #: Numbers in an observation and an action, and bytes of one copy's model.
-    sizes: tuple[int, int, int]
-    wrote_files: bool
-
-
-def inspect_condition(settings: dict[str, Any]) -> Inspection:
+def inspect_condition(settings: ConditionSettings) -> Inspection:
     """Takes one step. Raises an `InputError` with the cause if that fails."""
     first = _in_a_new_process(_try, settings)
     # From now on it may read what it has written, as a cache.
     return _in_a_new_process(_try, settings) if first.wrote_files else first
 
 
-def changed_meaning(settings: dict[str, Any], stage: str) -> str | None:
+def changed_meaning(settings: ConditionSettings, stage: str) -> str | None:
     """Why a result of format 1 with these settings is not what today's code would make, if so."""
     return _in_a_new_process(_compare_with_format_1, settings, stage)
 
@@ -65,23 +55,19 @@ def _in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
             raise InputError("a trial step crashed Python") from None
 
 
-def _setup(settings: dict[str, Any]) -> Setup:
-    return Setup.from_settings(settings, settings["gains"].get("values", {}))
+def _compare_with_format_1(settings: ConditionSettings, stage: str) -> str | None:
+    return format_1_difference(Setup.of(settings), with_behaviour=stage == "gradients")
 
 
-def _compare_with_format_1(settings: dict[str, Any], stage: str) -> str | None:
-    return format_1_difference(_setup(settings), with_behaviour=stage == "gradients")
-
-
-def _try(settings: dict[str, Any]) -> Inspection:
-    setup, task, mode = _setup(settings), settings["task"], settings["control"]["mode"]
+def _try(settings: ConditionSettings) -> Inspection:
+    setup, task, mode = Setup.of(settings), settings.task, str(settings.control.mode)
     with fixed_entropy(), tracing() as trace, trace.reading_arguments():
         try:
-            controller = trial_controller(setup)
-            env = None if task["name"] in TASKS else controller.simulator.envs[0]  # type: ignore[attr-defined]
+            controller = setup.trial()
+            env = None if task.name in TASKS else controller.simulator.envs[0]  # type: ignore[attr-defined]
             if env:
                 refuse_moving_statistics(env)
-            refuse_reserved_gains(gain_names(setup.control), mode)
+            refuse_reserved_gains(controller.gain_names, mode)
             handle = find_mujoco(env) if env else None
             model = {"the MuJoCo model": _model_digest(handle.model)} if handle else {}
             controller.simulator.reset(0)
@@ -91,12 +77,12 @@ def _try(settings: dict[str, Any]) -> Inspection:
         except (Exception, SystemExit) as error:
             raise InputError(f"a trial step failed with {explained(error)}") from None
 
-    named = [name.rpartition(":")[0] for name in (task["name"], mode)] + [
-        type(layer).__module__ for layer in _layers(env)
+    named = [name.rpartition(":")[0] for name in (task.name, mode)] + [
+        type(layer).__module__ for layer in (layers(env) if env else ())
     ]
     homes = (getattr(sys.modules.get(name), "__file__", None) or "" for name in named)
     packages = {package for home in homes if (package := installed_package(home))} - _COMMON
-    used = trace.files(packages, _texts(task["kwargs"]))
+    used = trace.files(packages, _texts(task.kwargs))
     files = {path: file_digest(path) for path in used if not trace.saw_change(path)}
     code = model | _versions(packages | {name for path in files for name in _packages_imported_by(path)})
     for path, digest in files.items():
@@ -108,15 +94,9 @@ def _try(settings: dict[str, Any]) -> Inspection:
         {short_path(path): digest for path, digest in files.items()},
         sorted(packages),
         None if isinstance(space, spaces.Box | spaces.Discrete) else f"the action space {space}",
-        (controller.simulator.observation.shape[1], spaces.flatdim(space), handle.model.nbuffer if handle else 0),
+        Sizes(controller.simulator.observation.shape[1], spaces.flatdim(space), handle.model.nbuffer if handle else 0),
         trace.wrote_any(),
     )
-
-
-def _layers(env: gymnasium.Env | None) -> Iterator[gymnasium.Env]:
-    while env is not None:
-        yield env
-        env = env.env if isinstance(env, gymnasium.Wrapper) else None
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -134,7 +114,7 @@ def _portable_name(path: Path) -> str:
 
 def _packages_imported_by(path: Path) -> Iterator[str]:
     with suppress(SyntaxError):
-        for name in imported_names(ast.parse(path.read_bytes())) if path.suffix == ".py" else ():
+        for _, name in imports(ast.parse(path.read_bytes())) if path.suffix == ".py" else ():
             home = getattr(sys.modules.get(name.partition(".")[0]), "__file__", None)
             if (package := installed_package(home or "")) and package not in _COMMON:
                 yield package

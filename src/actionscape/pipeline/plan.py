@@ -1,26 +1,25 @@
-"""Everything that a config asks for, as files with their settings, inputs and digests."""
+"""Everything that a config asks for, as files with their settings, parents and digests."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from actionscape.config import stages
-from actionscape.config.conditions import Condition, resolve
-from actionscape.pipeline import costs
+from actionscape.catalog import STAGES
+from actionscape.config.conditions import Condition
+from actionscape.config.resolving import resolve
+from actionscape.config.settings import Control
 from actionscape.pipeline.results import PlannedResult
+from actionscape.store.archive import Place
 
 
 class Plan:
     def __init__(self, config: Mapping[str, Any], folder: str = "results") -> None:
         self.study, self.conditions = resolve(config)
-        self.root = f"{folder}/{self.study.name}"
-        #: By path, each after the one that it is made from.
-        self.results: dict[str, PlannedResult] = {}
-        #: For each condition, by task and label, its results by stage.
-        self.stages: dict[tuple[str, str], dict[str, list[PlannedResult]]] = {}
-        for condition in self.conditions:
-            self._add(condition)
-        for own in self.stages.values():
-            own["gains"][0].twin = self._tuned_twin(own["gains"][0])
+        self._folder, self.root = folder, f"{folder}/{self.study.name}"
+        #: For each condition, its results by stage.
+        self.stages = {condition: self._results_of(condition) for condition in self.conditions}
+        #: By path, each after those that it is made from.
+        self.results = {r.path: r for own in self.stages.values() for results in own.values() for r in results}
+        self._find_twins()
 
     def check(self) -> None:
         """Try each of the user's own tasks and laws, and check each stored result."""
@@ -30,57 +29,33 @@ class Plan:
     def resolved_config(self) -> dict[str, Any]:
         """The shared settings, then what each condition sets otherwise. Spelling and order of keys leave no trace."""
         shared = self.study.model_dump(mode="json", exclude={"compare", "variants", "max_job_minutes"})
+        usual = shared | Control(mode="").model_dump()
         conditions = {
-            f"{c.task_label}/{c.label}": {"task": c.task["name"]}
-            | ({"kwargs": c.task["kwargs"]} if c.task["kwargs"] else {})
-            | _changes(c.variant.model_dump(mode="json"), shared | {"limit": None, "rate": "policy", "centre": None})
+            f"{c.task_label}/{c.label}": {"task": c.settings.task.name}
+            | ({"kwargs": c.settings.task.kwargs} if c.settings.task.kwargs else {})
+            | _changes(c.variant.model_dump(mode="json") | c.settings.control.model_dump(exclude_none=True), usual)
             for c in self.conditions
         }
         return shared | {"conditions": conditions}
 
-    def paths(self, stage: str) -> list[str]:
-        return [path for path, result in self.results.items() if result.stage == stage]
+    def _results_of(self, condition: Condition) -> dict[str, list[PlannedResult]]:
+        by_seed: dict[str, dict[int | None, PlannedResult]] = {name: {} for name in STAGES}
+        for stage in STAGES.values():
+            for settings in stage.plan(condition):
+                seed, parents = settings.seed if stage.per_seed else None, list[PlannedResult]()
+                for earlier in map(by_seed.__getitem__, stage.made_from):
+                    parents += [earlier[seed]] if seed in earlier else earlier.values()
+                stem = stage.pattern.format(task=condition.task_label, mode=condition.label, seed=seed)
+                place = Place(self._folder, f"{self.root}/{stem}{stage.suffix}")
+                by_seed[stage.name][seed] = PlannedResult(stage, condition, settings, place, parents)
+        return {name: list(results.values()) for name, results in by_seed.items()}
 
-    def _tuned_twin(self, gains: PlannedResult) -> PlannedResult | None:
-        """The first condition with the same tuning, unscaled, if that is another."""
-        if gains.settings["gains"].get("source") != "tuned":
-            return None
-        unscaled = gains.settings | {"gains": gains.settings["gains"] | {"scale": 1.0}}
-        twin = next((own["gains"][0] for own in self.stages.values() if own["gains"][0].settings == unscaled), None)
-        return None if twin is gains else twin
-
-    def parts(self, result: PlannedResult) -> int:
-        return costs.parts(result.stage, result.settings, self.study.max_job_minutes)
-
-    def _add(self, condition: Condition) -> None:
-        variant, folder = condition.variant, f"{condition.task_label}/{condition.label}"
-        name = f"task {condition.task_label}, mode {condition.label}"
-        own: dict[str, list[PlannedResult]] = {"gains": [], "runs": [], "landscapes": [], "gradients": []}
-        self.stages[condition.task_label, condition.label] = own
-
-        def add(stage: str, seed: int | None, parent: PlannedResult | None, settings: dict[str, Any]) -> PlannedResult:
-            path = f"{self.root}/{stage}/{folder}" + (".yaml" if seed is None else f"/seed{seed}.h5")
-            settings = {**parent.settings, **settings} if parent else settings
-            result = PlannedResult(
-                stage, path, name if seed is None else f"{name}, seed {seed}", settings, condition.where, parent
-            )
-            self.results[path] = result
-            own[stage].append(result)
-            return result
-
-        controlled = {
-            "task": condition.task,
-            "control": stages.control_settings(variant),
-            "gains": stages.gains_settings(variant),
-        }
-        gains = add("gains", None, None, controlled)
-        training, gradients = stages.training_settings(variant), stages.gradients_settings(variant)
-        for seed in range(variant.seeds):
-            run = add("runs", seed, gains, {"seed": seed, "training": training})
-            if seed < stages.analysed_seeds(variant, "landscape"):
-                add("landscapes", seed, run, {"landscape": stages.landscape_settings(variant, seed)})
-            if seed < stages.analysed_seeds(variant, "gradients"):
-                add("gradients", seed, run, {"gradients": gradients})
+    def _find_twins(self) -> None:
+        wanted = {result: twin for result in self.results.values() if (twin := result.stage.twin(result.settings))}
+        first = {(result.stage, result.shelf): result for result in reversed(wanted)}
+        for result, settings in wanted.items():
+            twin = first.get((result.stage, settings.digest()))
+            result.twin = None if twin is result else twin
 
 
 def _changes(settings: Any, defaults: Any) -> Any:

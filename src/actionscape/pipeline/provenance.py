@@ -2,56 +2,79 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from actionscape.catalog import MODES, TASKS
+from actionscape.catalog import TASKS
+from actionscape.config.settings import ConditionSettings
 from actionscape.errors import InputError
 from actionscape.pipeline.code import LIBRARY, file_digest, library_code, versions
-from actionscape.store.files import Header, format_of, hash_of_file
+from actionscape.pipeline.costs import Sizes
+from actionscape.pipeline.stages.definition import Stage
+from actionscape.runtime.deferred import deferred
+from actionscape.store import reader
+from actionscape.store.files import Header, digest_of
 
-if TYPE_CHECKING:
-    from actionscape.pipeline.inspection import Inspection
+# It loads the simulators.
+with deferred():
+    from actionscape.pipeline import inspection
 
 _SIMULATORS = ("mujoco", "dm_control", "gymnasium")
-_LEARNERS = ("stable-baselines3", "torch")
 _FILES = sorted(path for path in (LIBRARY / "actionscape").rglob("*") if path.suffix in (".py", ".html"))
 #: Far cheaper than digests, which need the code parsed.
-_INSTALLATION = [
-    hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest(),
-    versions(*_SIMULATORS, *_LEARNERS),
-]
+_INSTALLATION = digest_of(
+    [
+        hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest(),
+        versions(*_SIMULATORS, "stable-baselines3", "torch"),
+    ]
+)
 
 
-def code_of(stage: str, settings: dict[str, Any]) -> dict[str, str]:
-    """A hash or a version for each thing, by its name. Raises an `InputError` if a user's task or law is unfit."""
-    if stage == "exhibits":
-        return _drawing_code(settings["function"].partition(":")[0])
-    if stage == "gains":
-        return settings["gains"] and library_code("pipeline.stages.gains") | _task_code(settings)
-    if stage == "runs":
-        return library_code("pipeline.stages.training") | versions(*_LEARNERS) | _task_code(settings)
-    if (own := inspection(settings)) and own.obstacle_to_analyses:
+class Inspection(NamedTuple):
+    #: A hash or a version for each thing that the task and the law use, by a name that is the same on any machine.
+    code: dict[str, str]
+    #: The hashes of the files among those, by path.
+    files: dict[str, str]
+    #: The installed packages that define the task or the law.
+    packages: list[str]
+    obstacle_to_analyses: str | None
+    sizes: Sizes
+    wrote_files: bool
+
+
+@dataclass(frozen=True)
+class PlannedCode:
+    #: A hash or a version for each thing, by its name; and what finds them.
+    parts: dict[str, str]
+    find: Callable[[], dict[str, str]]
+    has_users_code: bool = False
+    installation: str = _INSTALLATION
+
+    def check(self) -> None:
+        """Code edited during a run would be stamped as the planned code, and pass for it once the edit is undone."""
+        may_differ = self.has_users_code or self.installation != _INSTALLATION
+        if may_differ and (changed := differing(self.parts, self.find())):
+            raise InputError(f"{', '.join(changed)} changed after Snakemake started; start it again")
+
+
+def code_of(stage: Stage, settings: ConditionSettings) -> dict[str, str]:
+    """Raises an `InputError` if a user's task or law is unfit."""
+    if stage.is_empty(settings):
+        return {}
+    code = library_code(stage.compute, *filter(None, [stage.join]), *settings.definitions())
+    code = code | versions(*_SIMULATORS, *stage.packages)
+    if known := TASKS.get(settings.task.name):
+        code[f"the task {settings.task.name}"] = digest_of([known.upstream, known.horizon, known.kwargs])
+    if (own := trial_of(settings)) and stage.section and own.obstacle_to_analyses:
         raise InputError(f"the analyses cannot honour {own.obstacle_to_analyses}; set analyses: []")
-    return library_code(f"pipeline.stages.{stage}") | _task_code(settings)
-
-
-def planned_code(stage: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """The entry `code` of a job."""
-    return {"stage": stage, "settings": settings, "parts": code_of(stage, settings), "installation": _INSTALLATION}
-
-
-def check_code(planned: dict[str, Any]) -> None:
-    """Code edited during a run would be stamped as the planned code, and pass for it once the edit is undone."""
-    stage, settings = planned["stage"], planned["settings"]
-    may_differ = planned["installation"] != _INSTALLATION or (stage != "exhibits" and _is_users_own(settings))
-    if may_differ and (changed := differing(planned["parts"], code_of(stage, settings))):
-        raise InputError(f"{', '.join(changed)} changed after Snakemake started; start it again")
+    return code | own.code if own else code
 
 
 def check_source(path: str, digest: str) -> Header:
-    header = format_of(path).read_header(path)
+    header = reader.read_header(path)
     if not stands_for(header, digest):
         raise InputError(f"{path}, or what it is made from, changed after Snakemake started; start it again")
     return header
@@ -70,47 +93,25 @@ def differing(first: dict[str, Any], second: dict[str, Any]) -> list[str]:
     return sorted(name for name in first | second if first.get(name) != second.get(name))
 
 
-def inspection(settings: dict[str, Any]) -> "Inspection | None":
+def trial_of(settings: ConditionSettings) -> Inspection | None:
     """None for a built-in task under a built-in mode."""
-    return _asked_once("inspect_condition", _condition(settings)) if _is_users_own(settings) else None
+    return _asked_once(inspection.inspect_condition, _condition(settings)) if settings.needs_trial else None
 
 
-def changed_meaning(settings: dict[str, Any], stage: str) -> str | None:
+def changed_meaning(settings: ConditionSettings, stage: str) -> str | None:
     """Why a result of format 1 cannot be kept, if so."""
-    if stage == "gradients" and settings["control"]["rate"] == "physics":
+    if stage == "gradients" and settings.control.rate == "physics":
         return "effort and saturation were those of each action's last step of the physics"
-    return _asked_once("changed_meaning", _condition(settings), stage) if _is_users_own(settings) else None
+    return _asked_once(inspection.changed_meaning, _condition(settings), stage) if settings.needs_trial else None
 
 
 _file_digest_once = cache(file_digest)
 
 
-def _drawing_code(module: str) -> dict[str, str]:
-    template = "actionscape/figures/report.html"
-    code = library_code("figures.drawing") | library_code(module)
-    return code | ({template: hash_of_file(LIBRARY / template)} if module == "figures.report" else {})
-
-
-def _is_users_own(settings: dict[str, Any]) -> bool:
-    control = settings["control"]
-    # Only the model can tell whether a centre lies within the joints' ranges.
-    has_own_centre = isinstance(control.get("centre"), list)
-    return settings["task"]["name"] not in TASKS or control["mode"] not in MODES or has_own_centre
-
-
-def _task_code(settings: dict[str, Any]) -> dict[str, str]:
-    known, own = TASKS.get(settings["task"]["name"]), inspection(settings)
-    code = library_code(f"tasks.{known.batched.partition(':')[0]}") if known and known.batched else {}
-    return code | versions(*_SIMULATORS) | (own.code if own else {})
-
-
-def _condition(settings: dict[str, Any]) -> str:
-    return json.dumps({key: settings[key] for key in ("task", "control", "gains")})
+def _condition(settings: ConditionSettings) -> str:
+    return json.dumps(settings.model_dump(include=set(ConditionSettings.model_fields)))
 
 
 @cache
-def _asked_once(question: str, condition: str, *arguments: str) -> Any:
-    # Imported late, because it loads the simulators.
-    from actionscape.pipeline import inspection
-
-    return getattr(inspection, question)(json.loads(condition), *arguments)
+def _asked_once(question: Callable[..., Any], condition: str, *arguments: str) -> Any:
+    return question(ConditionSettings.model_validate(json.loads(condition)), *arguments)

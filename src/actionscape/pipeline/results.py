@@ -1,61 +1,71 @@
 """The stored results that a study needs, and where on disk they are to be had."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from actionscape.config.conditions import located
-from actionscape.pipeline.provenance import code_of, inspection, planned_code, stands_for
+from actionscape.config.conditions import Condition, located
+from actionscape.config.settings import ConditionSettings
+from actionscape.pipeline.costs import Sizes
+from actionscape.pipeline.jobs.storing import Order
+from actionscape.pipeline.provenance import Inspection, PlannedCode, code_of, stands_for, trial_of
+from actionscape.pipeline.stages.definition import Job, Stage
 from actionscape.store import receipts
 from actionscape.store.archive import Place, intact_header
-from actionscape.store.files import Header, digest_of
+from actionscape.store.files import Header, digest_of, source_of
 from actionscape.store.headers import checked_header
-
-if TYPE_CHECKING:
-    from actionscape.pipeline.inspection import Inspection
 
 
 @dataclass(eq=False)
 class PlannedResult:
-    stage: str
-    path: str
-    #: For messages.
-    name: str
-    settings: dict[str, Any]
-    #: Its place in the config.
-    where: str
-    parent: "PlannedResult | None" = None
-    #: Another condition's gains, from which these are scaled: tuning twice gives nothing new.
+    stage: Stage
+    condition: Condition
+    settings: ConditionSettings
+    place: Place
+    parents: list["PlannedResult"]
+    #: Another result of its stage, which saves it work.
     twin: "PlannedResult | None" = None
     #: Whether the user told Snakemake to make this very file again.
     is_demanded: bool = False
 
     @cached_property
+    def path(self) -> str:
+        return str(self.place.path)
+
+    @cached_property
     def code(self) -> dict[str, str]:
         """Computed late, because a cluster job needs just one."""
-        with located(self.where):
+        with located(self.condition.where):
             return code_of(self.stage, self.settings)
 
     @cached_property
-    def trial(self) -> "Inspection | None":
-        """Of a user's own task or law."""
-        with located(self.where):
-            return inspection(self.settings)
+    def trial(self) -> Inspection | None:
+        with located(self.condition.where):
+            return trial_of(self.settings)
+
+    @cached_property
+    def shelf(self) -> str:
+        return self.settings.digest()
 
     @cached_property
     def digest(self) -> str:
-        return digest_of([self.settings, self.code, self.parent and self.parent.digest])
-
-    @cached_property
-    def place(self) -> Place:
-        return Place(self.path)
+        return digest_of([self.shelf, self.code, [parent.digest for parent in self.parents]])
 
     @cached_property
     def own_task(self) -> str | None:
         """Its task's name, if that or its law is the user's own."""
-        return self.settings["task"]["name"] if self.trial else None
+        return self.settings.task.name if self.trial else None
+
+    def parts(self, max_minutes: float) -> int:
+        pieces = self.stage.pieces(self.settings)
+        return math.ceil(pieces / max(1, int(60 * max_minutes * pieces / self.stage.seconds(self.settings))))
+
+    def memory_mb(self) -> int:
+        """The libraries, and a quarter more than what grows with the job. `benchmarks/memory.py` checks it."""
+        grows = self.stage.memory(self.settings, self.trial.sizes if self.trial else Sizes())
+        return math.ceil(self.stage.libraries_mb + 1.25 * grows / 1e6)
 
     @cached_property
     def stored_at(self) -> Path:
@@ -78,21 +88,21 @@ class PlannedResult:
     @cached_property
     def found(self) -> tuple[Path, Header] | None:
         """A file that is this result. Judged by content: modification times and Snakemake's records survive no copy."""
-        if self.parent and not self.parent.found:
+        if not all(parent.found for parent in self.parents):
             return None
         if self.stored and self.is_made_as(self.stored):
             return self.stored_at, self.stored
-        others = self.place.alternatives(self.settings, self.distrusted_until)
+        others = self.place.alternatives(self.shelf, self.distrusted_until)
         return next((other for other in others if self.is_made_as(other[1])), None)
 
     def is_made_as(self, header: Header) -> bool:
-        """Whether a file has this result's settings and code, and comes from the very parent that was found."""
-        source = "" if self.parent is None else self.parent.found and self.parent.found[1].fingerprint
-        return header.source == source and stands_for(header, self.digest)
+        """Whether a file has this result's settings and code, and comes from the very parents that were found."""
+        source = source_of([parent.found and parent.found[1].fingerprint for parent in self.parents])
+        return header.source == source and stands_for(header, self.digest) and self.settings.matches(header.settings)
 
     @property
     def is_forced(self) -> bool:
-        return self.is_demanded or any(source.is_forced for source in (self.parent, self.twin) if source)
+        return self.is_demanded or any(source.is_forced for source in (*self.parents, self.twin) if source)
 
     @property
     def is_in_place(self) -> bool:
@@ -124,18 +134,15 @@ class PlannedResult:
             if self.own_task and self.is_in_place and now.fingerprint != self.stored.fingerprint:
                 receipts.distrust(self.place.folder, self.own_task, start)
 
-    def job(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "stage": self.stage,
-            "path": self.path,
-            "settings": self.settings,
-            "digest": self.digest,
-            "may_reuse": not self.is_forced,
-            "code": planned_code(self.stage, self.settings),
-            "source": self.parent and [self.parent.path, self.parent.digest],
-            "own": self.trial and {"files": self.trial.files, "packages": self.trial.packages},
-        }
+    def order(self, part: tuple[int, int] = (0, 1), parts: Sequence[str] = ()) -> Order:
+        """To compute that part of it, or to join these."""
+        seed = f", seed {self.settings.seed}" if self.stage.per_seed else ""  # type: ignore[attr-defined]
+        name = f"task {self.condition.task_label}, mode {self.condition.label}{seed}"
+        sources = {parent.path: parent.digest for parent in self.parents}
+        job = Job(name, self.settings, list(sources), self.twin.path if self.twin else None, part)
+        code = PlannedCode(self.code, partial(code_of, self.stage, self.settings), self.trial is not None)
+        header = Header(self.settings.stored(), self.digest, versions={}, code=self.code, shelf=self.shelf)
+        return Order(self.stage, job, self.place, header, code, sources, parts, self.trial, not self.is_forced)
 
 
 @cache

@@ -19,15 +19,16 @@ ARCHIVE = ".archive"
 class Place:
     """Where a study has, or should have, one result: `<folder>/<study>/<stage>/...`."""
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
-        depth = 3 if self.path.suffix == ".yaml" else 4
-        self.folder = self.path.parents[depth]
-        self._study, self._stage, *self._rest = self.path.parts[-depth - 1 :]
+    def __init__(self, folder: str | Path, path: str | Path) -> None:
+        self.folder, self.path = Path(folder), Path(path)
+        self._study, self._stage, *self._rest = self.path.relative_to(folder).parts
 
     def entry(self, header: Header) -> Path:
         # One digest can have several outcomes: on another CPU, or from a task that does not repeat.
-        return self._shelf(header.settings) / f"{header.digest}-{header.fingerprint}{self.path.suffix}"
+        return (
+            self._shelf(header.shelf or digest_of(header.settings))
+            / f"{header.digest}-{header.fingerprint}{self.path.suffix}"
+        )
 
     def archive(self, header: Header, is_new: bool = False) -> None:
         """Make sure that the file outlives its place."""
@@ -36,13 +37,12 @@ class Place:
         if held is None or self.entry(held) != entry or (is_spare(entry) and filecmp.cmp(entry, self.path, False)):
             _link(self.path, entry)
 
-    def alternatives(self, settings: dict, since: float = 0.0) -> Iterator[tuple[Path, Header]]:
-        """Whole results with these settings: those in the archive, the newest first, then other studies'."""
-        entries = sorted(self._shelf(settings).glob("[!.]*"), key=lambda entry: -entry.stat().st_mtime)
+    def alternatives(self, shelf: str, since: float = 0.0) -> Iterator[tuple[Path, Header]]:
+        """Whole results that may be this one: those in the archive, the newest first, then other studies'."""
+        entries = sorted(self._shelf(shelf).glob("[!.]*"), key=lambda entry: -entry.stat().st_mtime)
         studies = sorted(study for study in self.folder.glob("[!.]*/") if study.name != self._study)
         for path in (*entries, *(study.joinpath(self._stage, *self._rest) for study in studies)):
-            header = intact_header(path)
-            if header and digest_of(header.settings) == digest_of(settings) and path.stat().st_mtime > since:
+            if (header := intact_header(path)) and path.stat().st_mtime > since:
                 yield path, header
 
     def restore(self, source: Path) -> None:
@@ -53,8 +53,8 @@ class Place:
             with replacing(self.path) as partial:
                 shutil.copyfile(source, partial)
 
-    def _shelf(self, settings: dict) -> Path:
-        return self.folder / ARCHIVE / "entries" / self._stage / digest_of(settings)
+    def _shelf(self, name: str) -> Path:
+        return self.folder / ARCHIVE / "entries" / self._stage / name
 
 
 def entries(folder: Path) -> list[Path]:

@@ -1,22 +1,24 @@
 """What all stored results share: a header, and writing that leaves no half-finished file."""
 
 import hashlib
-import importlib
 import json
 import os
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from importlib import metadata
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from actionscape.errors import InputError
 
 FORMAT_VERSION = 2
 PACKAGES = ("actionscape", "dm_control", "gymnasium", "mujoco", "numba", "numpy", "stable-baselines3", "torch")
+
+
+def installed_versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in PACKAGES}
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,10 @@ class Header:
     digest: str
     #: Of the stored numbers.
     fingerprint: str = ""
-    #: The fingerprint of the result that this one was made from.
+    #: As `source_of` gives it.
     source: str = ""
     seconds: float = 0.0
-    versions: dict[str, str] = field(default_factory=lambda: {name: metadata.version(name) for name in PACKAGES})
+    versions: dict[str, str] = field(default_factory=installed_versions)
     #: Further facts, particular to a kind of file.
     details: dict[str, Any] = field(default_factory=dict)
     #: What besides the settings went into the digest: a hash for each file, a version for each package.
@@ -39,6 +41,8 @@ class Header:
     read_later: dict[str, str] = field(default_factory=dict)
     #: For each time that `keep` accepted it: the `date`, the `changes`, and the new `digest`, `code` and `read_later`.
     kept: list[dict[str, Any]] = field(default_factory=list)
+    #: Of the settings that are not at their defaults, under which the archive holds it.
+    shelf: str = ""
     format_version: int = FORMAT_VERSION
 
     @classmethod
@@ -49,7 +53,7 @@ class Header:
                 "Upgrade actionscape."
             )
         if entries.get("format_version") == 1:
-            entries = {"code": {}, "read_later": {}, "kept": [], **entries}
+            entries = {"code": {}, "read_later": {}, "kept": [], "shelf": "", **entries}
         try:
             return cls(**{item.name: entries[item.name] for item in fields(cls)})
         except KeyError as missing:
@@ -68,8 +72,11 @@ class Made(NamedTuple):
 
     content: Mapping[str, Any]
     details: Mapping[str, Any] = {}
-    #: Spent by other jobs, on its parts.
-    seconds: float = 0.0
+
+
+def source_of(fingerprints: Sequence[str | None]) -> str | None:
+    """What stands for all the results that another was made from."""
+    return digest_of(fingerprints) if len(fingerprints) > 1 else next(iter(fingerprints), "")
 
 
 def damaged(path: str | Path, cause: object) -> InputError:
@@ -105,8 +112,3 @@ def write_atomically(path: str | Path, content: bytes | memoryview) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-
-
-def format_of(path: str | Path) -> ModuleType:
-    """The module that reads and writes such a file. Imported late, because planning may need neither."""
-    return importlib.import_module(f"actionscape.store.{'gains' if Path(path).suffix == '.yaml' else 'hdf5'}")

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from actionscape.store.files import Header, format_of, write_atomically
+from actionscape.store import reader
+from actionscape.store.files import Header, write_atomically
 
 _known: dict[str, Any] = {}
 _used: dict[str, Any] = {}
@@ -20,7 +21,7 @@ def checked_header(path: str | Path) -> Header | None:
     # No program can set a file's change time back.
     key = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     if key not in _known:
-        _known[key] = vars(format_of(path).check(path))
+        _known[key] = vars(reader.check(path))
     _used[key] = _known[key]
     return Header.parse(path, _known[key])
 

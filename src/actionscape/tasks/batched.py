@@ -4,8 +4,11 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+import gymnasium
 import numpy as np
 
+from actionscape.catalog import task_named
+from actionscape.tasks.registry import Task
 from actionscape.tasks.simulator import Simulator
 
 
@@ -14,6 +17,10 @@ class BatchedSimulator(Simulator):
 
     _last_draw: tuple[int | None, int] = (None, 0)
     _starts: np.ndarray
+
+    @classmethod
+    def of(cls, task: Task, copies: int, make: Callable[[], gymnasium.Env]) -> Simulator:
+        return cls(make(), copies, task_named(task.name).horizon)  # type: ignore[arg-type]
 
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
         self._advance(each_substep)

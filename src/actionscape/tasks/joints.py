@@ -27,3 +27,8 @@ JOINT = np.dtype(
 TOP_SPEED = 10.0
 #: A bound this large stands for none: dm_control gives MuJoCo's largest number to a motor without a range.
 NO_BOUND = 1e10
+
+
+def joint_limits(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    room = np.where(joints["limited"], joints["half_range"], np.inf)
+    return joints["centre"] - room, joints["centre"] + room

@@ -1,16 +1,16 @@
 """From a task's name to its simulator."""
 
-import importlib
+import pkgutil
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from actionscape.catalog import TASKS
+from actionscape.catalog import TASKS, task_named
 from actionscape.errors import InputError, unknown
 from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.entropy import fixed_entropy
@@ -35,39 +35,15 @@ class Task:
     format_1: bool = False
     #: Makes each copy as a user has changed the task, given a function that builds it as shipped.
     edit: Callable[[Callable[[], gymnasium.Env]], gymnasium.Env] | None = None
-    #: What `robot` found, once it has looked.
-    _surveyed: list["Robot | str"] = field(default_factory=list, compare=False, repr=False)
+    #: What a survey of it found, once there was one.
+    surveyed: list["Robot | str"] = field(default_factory=list, compare=False, repr=False)
 
     def simulator(self, copies: int, make: Callable[[], gymnasium.Env] | None = None) -> Simulator:
-        make = make or self.upstream
-        if batched := self._batched():
-            return batched(make(), copies, TASKS[str(self.name)].horizon)
-        from actionscape.tasks.format1 import Format1Upstream
-        from actionscape.tasks.upstream import Upstream
+        return self.kind.of(self, copies, make or self.upstream)
 
-        return (Format1Upstream if self.format_1 else Upstream)(make, copies, self.robot)
-
-    def best_copies(self) -> int:
-        if batched := self._batched():
-            return batched.best_copies
-        from actionscape.tasks.upstream import Upstream
-
-        return Upstream.best_copies
-
-    def robot(self) -> "Robot":
-        """Measured once, on a spare copy. Raises an `InputError` with the cause if it has no torque-driven joints."""
-        from actionscape.tasks.format1 import assumed_robot
-        from actionscape.tasks.survey import survey
-
-        if not self._surveyed:
-            with fixed_entropy(), closing(self.undrawn().upstream()) as spare:
-                try:
-                    self._surveyed.append((assumed_robot if self.format_1 else survey)(spare))
-                except InputError as cause:
-                    self._surveyed.append(str(cause))
-        if isinstance(found := self._surveyed[0], str):
-            raise InputError(found)
-        return found
+    @property
+    def kind(self) -> type[Simulator]:
+        return pkgutil.resolve_name(f"actionscape.tasks.{task_named(self.name).simulator}")
 
     def undrawn(self) -> "Task":
         """For copies that nobody watches."""
@@ -90,16 +66,9 @@ class Task:
             name = _registered(name)
         with self.entropy(), warnings.catch_warnings():
             if known:
-                # The second paper uses CartPole-v0.
+                # CartPole-v0 is meant.
                 warnings.filterwarnings("ignore", ".*is out of date")
             return gymnasium.make(name, disable_env_checker=True, **kwargs)
-
-    def _batched(self) -> Any:
-        known = None if callable(self.name) else TASKS.get(self.name)
-        if not (known and known.batched):
-            return None
-        module, name = known.batched.split(":")
-        return getattr(importlib.import_module(f"actionscape.tasks.{module}"), name)
 
 
 def _registered(name: str) -> str:

@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+
+if TYPE_CHECKING:
+    from actionscape.tasks.registry import Task
 
 
 class Torques(NamedTuple):
@@ -64,6 +67,11 @@ class Simulator(ABC):
         self.on_start: Callable[[np.ndarray], None] = lambda copies: None
         #: What the upstream environment last reported besides, where there is one.
         self.info: dict[str, Any] = {}
+
+    @classmethod
+    @abstractmethod
+    def of(cls, task: "Task", copies: int, make: Callable[[], gymnasium.Env]) -> "Simulator":
+        """`make` builds one upstream environment."""
 
     def reset(
         self, seed: int | None, episodes: int = 1, repeats: int = 1, options: dict[str, Any] | None = None
@@ -144,12 +152,8 @@ class Simulator(ABC):
         return self.upstream.render()
 
     def carry_on(self, carried: dict[str, Any]) -> None:
-        """From the `carried` attributes of another simulator. Arrays are filled in place, since they have views."""
-        for name, value in carried.items():
-            if isinstance(own := getattr(self, name), np.ndarray) and isinstance(value, np.ndarray):
-                own[...] = value
-            else:
-                setattr(self, name, value)
+        """From the `carried` attributes of another simulator."""
+        take_over(self, carried)
         self._note_running()
 
     def _take_glimpse(self, copies: int | slice, substep: int, substeps: int) -> None:
@@ -161,6 +165,15 @@ class Simulator(ABC):
         joints = self.joints()
         self.state[:, joints["position"]] = positions
         self.state[:, joints["velocity"]] = 0
+
+
+def take_over(owner: object, attributes: dict[str, Any]) -> None:
+    """Arrays are filled in place, since they have views."""
+    for name, value in attributes.items():
+        if isinstance(own := getattr(owner, name, None), np.ndarray) and own.shape == np.shape(value):
+            own[...] = value
+        else:
+            setattr(owner, name, value.copy() if isinstance(value, np.ndarray) else value)
 
 
 def vector_space(space: spaces.Space) -> spaces.Box:

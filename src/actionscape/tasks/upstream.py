@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,14 @@ from gymnasium import spaces
 from actionscape.errors import InputError
 from actionscape.tasks.actions import action_maker, from_zero
 from actionscape.tasks.actuators import force_limits, without_range
-from actionscape.tasks.entropy import unseeded_generators
+from actionscape.tasks.entropy import fixed_entropy, unseeded_generators
 from actionscape.tasks.handle import find_mujoco, layers
 from actionscape.tasks.physics import Rig
+from actionscape.tasks.registry import Task
 from actionscape.tasks.robot import Robot
 from actionscape.tasks.simulator import Simulator, Torques, vector_space
 from actionscape.tasks.substeps import Interceptor
-from actionscape.tasks.survey import TOLERANCE
+from actionscape.tasks.survey import TOLERANCE, survey
 
 #: The longest episode of an environment that states no time limit.
 LONGEST_EPISODE = 100_000
@@ -59,6 +61,13 @@ class Upstream(Simulator):
         self._interceptors: list[Interceptor] = []
         self._measure: Callable[[int], np.ndarray] | None = None
         self._failed = np.zeros(copies, bool)
+
+    @classmethod
+    def of(cls, task: Task, copies: int, make: Callable[[], gymnasium.Env]) -> Simulator:
+        from actionscape.tasks.format1 import Format1Upstream, assumed_robot
+
+        kind, measure = (Format1Upstream, assumed_robot) if task.format_1 else (cls, survey)
+        return kind(make, copies, partial(_robot_of, task, measure))
 
     def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
         self._failed[copies] = False
@@ -202,6 +211,19 @@ class Upstream(Simulator):
     def _mirror(self, copy: int) -> None:
         for source, addresses, target in self._mirrored[copy]:
             target[:] = source[addresses]
+
+
+def _robot_of(task: Task, measure: Callable[[gymnasium.Env], Robot]) -> Robot:
+    """Measured once, on a spare copy. Raises an `InputError` with the cause if it has no torque-driven joints."""
+    if not task.surveyed:
+        with fixed_entropy(), closing(task.undrawn().upstream()) as spare:
+            try:
+                task.surveyed.append(measure(spare))
+            except InputError as cause:
+                task.surveyed.append(str(cause))
+    if isinstance(found := task.surveyed[0], str):
+        raise InputError(found)
+    return found
 
 
 def _check_spaces(env: gymnasium.Env) -> None:

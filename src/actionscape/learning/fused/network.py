@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from actionscape.learning.fused.coverage import ACTIVATIONS
 from actionscape.learning.fused.matmul import multiply_add, transpose
 from actionscape.runtime.compiled import inner, kernel
 
-ACTIVATIONS = ("tanh", "relu")
 #: Columns of a layer table. Weights are [out, in] from OFFSET on, and the biases follow them.
 OFFSET, FAN_IN, FAN_OUT, ACTIVATION = range(4)
 TANH, RELU, LINEAR = range(3)
@@ -68,7 +68,7 @@ class Network:
 
     @cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray]:
-        nonlinear = ACTIVATIONS.index(self.activation)
+        nonlinear = list(ACTIVATIONS.values()).index(self.activation)
         actor, critic = (
             [[0, fan_in, fan_out, nonlinear] for fan_in, fan_out in pairwise((self.observations, *hidden, outputs))]
             for hidden, outputs in ((self.actor_hidden, self.outputs), (self.critic_hidden, 1))

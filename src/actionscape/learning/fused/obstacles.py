@@ -22,9 +22,10 @@ from torch import nn
 from torch.nn.modules import module as torch_modules
 from torch.optim.optimizer import _global_optimizer_post_hooks, _global_optimizer_pre_hooks
 
+from actionscape.learning.fused import coverage
 from actionscape.learning.normalizing import is_normalizing
 
-ACTIVATIONS: dict[type, str] = {nn.Tanh: "tanh", nn.ReLU: "relu"}
+ACTIVATIONS: dict[type, str] = {getattr(nn, name): ours for name, ours in coverage.ACTIVATIONS.items()}
 _EXTRACTORS = ("features_extractor", "pi_features_extractor", "vf_features_extractor")
 _DISTRIBUTION = ("proba_distribution", "get_actions", "sample", "log_prob", "entropy")
 #: The methods for which the kernels stand in, where that is more than `forward`.
@@ -133,8 +134,8 @@ def _to_policy(model: PPO, modules: dict[str, Any]) -> Iterator[str]:
     policy, observations = model.policy, model.observation_space
     if type(policy) is not ActorCriticPolicy:
         yield f"the policy class {type(policy).__name__}"
-    if model.use_sde or policy.squash_output:
-        yield "use_sde" if model.use_sde else "squash_output"
+    if cause := coverage.uncovered_policy(model.use_sde, policy.squash_output):
+        yield cause
     if not isinstance(model.action_space, spaces.Box | spaces.Discrete):
         yield f"the action space {model.action_space}"
     if not isinstance(observations, spaces.Box) or (observations.dtype == np.uint8 and len(observations.shape) > 1):
@@ -154,8 +155,8 @@ def _to_policy(model: PPO, modules: dict[str, Any]) -> Iterator[str]:
     activation = type(
         modules.get("policy.mlp_extractor.policy_net.1", modules.get("policy.mlp_extractor.value_net.1", 0))
     )
-    if activation not in ACTIVATIONS and activation is policy.activation_fn:
-        yield f"activation_fn={activation.__name__}"
+    if activation is policy.activation_fn and (cause := coverage.uncovered_policy(False, False, activation.__name__)):
+        yield cause
     # Each stack is pairs of a layer and an activation. Its head follows the hidden layers of both.
     shapes: dict[str, tuple[int, ...]] = {} if discrete else {"policy.log_std": (outputs,)}
     heads: dict[str, tuple[int, ...]] = {}
@@ -216,8 +217,8 @@ def _to_update(model: PPO) -> Iterator[str]:
         yield cause
     if len(optimiser.param_groups) > 1:
         yield "several groups of parameters"
-    group = optimiser.param_groups[0]
-    yield from (name for name in ("weight_decay", "amsgrad", "maximize") if group.get(name))
+    if cause := coverage.uncovered_update(type(optimiser).__name__, group := optimiser.param_groups[0]):
+        yield cause
     if model.device.type != "cpu" or not all(tensor.is_cpu for tensor in group["params"]):
         yield "a device other than the CPU"
     if optimiser._optimizer_step_pre_hooks or optimiser._optimizer_step_post_hooks:

@@ -1,20 +1,50 @@
 """Making a figure, a table or the report."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from actionscape.figures.drawing import render
-from actionscape.pipeline.provenance import check_code, check_source
-from actionscape.store.files import write_atomically
+from actionscape.figures.stored import StoredCondition
+from actionscape.pipeline.code import LIBRARY, library_code
+from actionscape.pipeline.provenance import PlannedCode, check_source
+from actionscape.runtime.deferred import deferred
+from actionscape.store.files import hash_of_file, write_atomically
 from actionscape.store.stamps import write_stamp
 
+with deferred():
+    from actionscape.figures.drawing import render
 
-def make_exhibit(job: dict[str, Any], outputs: Iterable[str]) -> None:
-    check_code(job["code"])
-    fingerprints = {path: check_source(path, digest).fingerprint for path, digest in job["results"].items()}
-    # The stamp vouches for the files, so it goes first and comes back last.
-    Path(job["stamp"]).unlink(missing_ok=True)
-    for path, content in zip(outputs, render(job), strict=True):
-        write_atomically(path, content)
-    write_stamp(Path(job["stamp"]), job["digest"], fingerprints, [*job["shown"], *outputs])
+
+@dataclass(frozen=True)
+class ExhibitOrder:
+    """What a rule hands to its script."""
+
+    kind: str
+    draw: Callable[..., Any]
+    conditions: list[StoredCondition]
+    study: str
+    note: str
+    digest: str
+    code: PlannedCode
+    #: The digest of each result that it shows; the files of the other exhibits that it shows.
+    results: dict[str, str]
+    shown: list[str]
+    stamp: Path
+
+    def contents(self) -> list[bytes]:
+        return render(self.kind, self.draw, self.conditions, self.study, self.note)
+
+    def run(self, *outputs: str) -> None:
+        self.code.check()
+        fingerprints = {path: check_source(path, digest).fingerprint for path, digest in self.results.items()}
+        # The stamp vouches for the files, so it goes first and comes back last.
+        self.stamp.unlink(missing_ok=True)
+        for path, content in zip(outputs, self.contents(), strict=True):
+            write_atomically(path, content)
+        write_stamp(self.stamp, self.digest, fingerprints, [*self.shown, *outputs])
+
+
+def drawing_code(draw: Callable[..., Any], templates: list[str]) -> dict[str, str]:
+    code = library_code(draw, "actionscape.figures.drawing:render", without=("actionscape.pipeline.",))
+    return code | {f"actionscape/{name}": hash_of_file(LIBRARY / "actionscape" / name) for name in templates}

@@ -7,7 +7,7 @@ from actionscape.store.archive import Place
 from actionscape.store.receipts import note_held
 
 if __name__ == "__main__":
-    source, path, *own_task = sys.argv[1:]
-    Place(path).restore(Path(source))
-    note_held(Place(path), next(iter(own_task), None))
+    source, folder, path, *own_task = sys.argv[1:]
+    Place(folder, path).restore(Path(source))
+    note_held(Place(folder, path), next(iter(own_task), None))
     print(f"Taken from {source}.")

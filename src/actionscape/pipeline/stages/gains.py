@@ -1,31 +1,47 @@
-"""Finding a condition's gains."""
+"""A condition's gains, and how well they track."""
 
 from typing import Any
 
-from actionscape.store import gains as store
+from actionscape.config.settings import ConditionSettings
+from actionscape.control.controller import TORQUE
+from actionscape.control.gains import TUNED, checked_gains
+from actionscape.pipeline.stages.definition import Job, Stage
+from actionscape.runtime.deferred import deferred
 from actionscape.store.files import Made
 
-
-def find_gains(job: dict[str, Any], tuned_paths: list[str]) -> Made:
-    """`tuned_paths` holds the file of a condition that has already done the same tuning, if there is one."""
-    settings = job["settings"]
-    return Made(_gains_with_assessment(settings, tuned_paths) if settings["gains"] else {"error": None})
-
-
-def _gains_with_assessment(settings: dict[str, Any], tuned_paths: list[str]) -> dict[str, Any]:
-    # Modes without gains need no simulator.
-    from actionscape.control.controller import gain_table
-    from actionscape.control.env import Setup
-    from actionscape.control.factory import gain_names, resolve_gains
-    from actionscape.control.laws import TORQUE, find_law
+with deferred():
+    from actionscape.control.setup import Setup
     from actionscape.control.tuning import assess_gains, scaled_gains
+    from actionscape.store.gains import read_gains
 
-    setup, wanted = Setup.from_settings(settings, {}), settings["gains"]
-    given = store.read_gains(tuned_paths[0]) if tuned_paths else wanted.get("values", wanted["source"])
-    found = resolve_gains(setup, given, generations=wanted.get("generations"), progress=True)
-    simulator, names = setup.task.simulator(1), gain_names(setup.control)
-    table = gain_table(found, names, len(simulator.joints()))
-    gains = scaled_gains(dict(zip(names, table.tolist(), strict=True)), wanted["scale"])
-    if find_law(setup.control.mode).target == TORQUE:
-        return {**gains, "error": None}
-    return gains | assess_gains(simulator, setup.with_gains(gains).control)
+
+def _find(job: Job[ConditionSettings]) -> Made:
+    wanted, assessment = job.settings.gains, dict[str, Any](error=None)
+    if wanted.source is None:
+        return Made(assessment)
+    setup = Setup.of(job.settings)
+    found = read_gains(job.twin) if job.twin else setup.find_gains(wanted, progress=True)
+    simulator, law = setup.task.simulator(1), setup.law
+    table = checked_gains(found, law.gain_names, len(simulator.joints()), law.name)
+    gains = scaled_gains(dict(zip(law.gain_names, table, strict=True)), wanted.scale)
+    return Made(gains | (assessment if law.target_kind == TORQUE else assess_gains(simulator, setup.with_gains(gains))))
+
+
+def _unscaled(settings: ConditionSettings) -> ConditionSettings | None:
+    """Tuning twice gives nothing new."""
+    unscaled = settings.model_copy(update={"gains": settings.gains.model_copy(update={"scale": 1.0})})
+    return unscaled if settings.gains.source == TUNED.name else None
+
+
+GAINS = Stage(
+    "gains",
+    rule="find_gains",
+    target="gains",
+    plan=lambda condition: [condition.settings],
+    compute=_find,
+    per_seed=False,
+    twin=_unscaled,
+    is_empty=lambda settings: settings.gains.source is None,
+    suffix=".yaml",
+    is_local=True,
+)

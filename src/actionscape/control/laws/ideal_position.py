@@ -1,0 +1,30 @@
+"""An action is the next angle itself, and the physics is skipped."""
+
+from actionscape.catalog import TASKS, task_named
+from actionscape.control.laws.position import Position
+from actionscape.errors import InputError
+from actionscape.runtime.deferred import deferred
+
+with deferred():
+    from actionscape.tasks.joints import joint_limits
+
+
+class IdealPosition(Position):
+    name = "ideal_position"
+    gain_names = ()
+
+    @classmethod
+    def check(cls, task: str) -> None:
+        if not task_named(task).posable:
+            posable = ", ".join(name for name, known in TASKS.items() if known.posable)
+            raise InputError(f"ideal_position skips the physics, which has a meaning only on {posable}")
+
+    def prepare(self) -> None:
+        # Off centre, targets pass the nearer limit, and no physics holds the joint back.
+        self._stops = joint_limits(self.joints) if (self.action_range[:, 0] != self.joints["centre"]).any() else None
+
+    def step(self) -> bool:
+        self.aim()
+        if self._stops:
+            self.target.clip(*self._stops, out=self.target)
+        return self.simulator.jump(self.target)  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""One file for each setting of a variant that changes what its actions do."""

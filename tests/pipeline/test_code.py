@@ -1,0 +1,46 @@
+"""A digest covers all the code that a job runs."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from setups import planned
+from studies import TINY
+
+from actionscape.pipeline import code
+from actionscape.pipeline.stages.definition import Job
+from actionscape.store import reader
+from actionscape.store.files import Header
+
+VARIANTS = {
+    "tuned": {"mode": "position", "rate": "physics", "limit": 1, "centre": "rest", "training": {"normalize": True}},
+    "published": {"mode": "velocity", "gains": {"source": "published"}, "training": {"envs": 2}},
+    "own": {"mode": "own.py:law", "gains": {"kp": 1}},
+}
+
+
+@pytest.mark.parametrize(
+    ("task", "mode"), [("finger-spin", "tuned"), ("pendulum", "published"), ("Hopper-v5", "own"), ("cartpole", "vpg")]
+)
+def test_each_function_that_a_job_calls_counts_for_its_digest(task, mode):
+    Path("own.py").write_text("def law(target_position, position, velocity, kp): return kp * target_position")
+    small = {"training": {"steps": 64, "ppo": {"n_steps": 64}}, "compare": [{"task": task, "modes": [mode]}]}
+    plan = planned(TINY | small | {"variants": TINY["variants"] | VARIANTS})
+    for result in plan.results.values():
+        called = set()
+
+        def note(frame, event, _, called=called):
+            if frame.f_back.f_code.co_name != "<module>" and frame.f_code.co_flags & 1:
+                called.add((frame.f_globals.get("__name__", ""), frame.f_code.co_qualname.partition(".")[0]))
+
+        job = Job("", result.settings, [parent.path for parent in result.parents])
+        sys.settrace(note)
+        try:
+            made = result.stage.compute(job)
+        finally:
+            sys.settrace(None)
+        reader.write(result.path, Header(result.settings.stored(), "", details=dict(made.details)), made.content)
+        reached = code.reach(result.stage.compute, *result.settings.definitions())
+        ours = {one for one in called if one[0].startswith("actionscape.") and not one[1].startswith(("<", "__"))}
+        assert ours
+        assert not {(module, name) for module, name in ours - reached if not f"{module}.".startswith(code.BYSTANDERS)}

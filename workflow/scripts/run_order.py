@@ -1,0 +1,4 @@
+from actionscape.pipeline.jobs.logs import logged
+
+with logged(snakemake.log[0]):
+    snakemake.params.order.run(*snakemake.output)
