@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from actionscape import papers
+from actionscape.errors import InputError
 from actionscape.tasks.definition import TaskDefinition
 
 if TYPE_CHECKING:
@@ -31,7 +32,11 @@ class Register(Mapping[str, Definition]):
     @cached_property
     def _found(self) -> dict[str, Any]:
         found = (pkgutil.resolve_name(f"actionscape.{reference}") for reference in self._references)
-        return {one.name: one for item in found for one in (item if isinstance(item, tuple) else [item])}
+        named: dict[str, Any] = {}
+        for one in (one for item in found for one in (item if isinstance(item, tuple) else [item])):
+            if named.setdefault(one.name, one) is not one:
+                raise InputError(f"two definitions in the catalogue have the name {one.name}")
+        return named
 
     def __getitem__(self, name: str) -> Definition:
         return self._found[name]

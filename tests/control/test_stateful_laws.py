@@ -55,3 +55,9 @@ def test_it_is_tuned_trained_and_analysed():
     assert env.setup.gains == make_env("pendulum", "position").setup.gains
     model = PPO("MlpPolicy", make_env("reacher", Together, GAINS), n_steps=64).learn(64)
     assert np.isfinite(landscape(model, grid=3, samples=100)["return"]).all()
+
+
+@pytest.mark.parametrize("names", [("kp",), ("kp", "ki", "kd")])
+def test_other_gains_than_the_linear_laws_need_a_torque(names):
+    with pytest.raises(ValueError, match="needs its own torque"):
+        make_env("reacher", type("Odd", (Position,), {"gain_names": names}), dict.fromkeys(names, 1))

@@ -1,6 +1,7 @@
 """A digest covers all the code that a job runs."""
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,43 @@ def test_each_function_that_a_job_calls_counts_for_its_digest(task, mode):
         ours = {one for one in called if one[0].startswith("actionscape.") and not one[1].startswith(("<", "__"))}
         assert ours
         assert not {(module, name) for module, name in ours - reached if not f"{module}.".startswith(code.BYSTANDERS)}
+
+
+LAW = """
+from pathlib import Path
+from typing import ClassVar
+from actionscape.config.fields import Section
+from .near import NEAR
+from actionscape.starred import *
+
+def trackingError(error): return error
+
+class Probe(Section):
+    FACTOR: ClassVar[float] = 11
+    field: float = 12
+
+    def work(self):
+        return trackingError(13 * NEAR * STARRED * float(Path(__file__).with_name("table.txt").read_text()))
+"""
+
+
+@pytest.mark.parametrize("number", [11, 12, 13, 14, 15, 16])
+def test_each_way_to_hold_a_number_counts_but_a_field(number, tmp_path, monkeypatch):
+    files = {
+        "probe.py": LAW,
+        "near.py": "NEAR = 14",
+        "starred.py": "STARRED = 15",
+        "table.txt": "16",
+        "__init__.py": "",
+    }
+
+    def digests(library, new):
+        (library / "actionscape").mkdir(parents=True)
+        for name, text in files.items():
+            (library / "actionscape" / name).write_text(text.replace(str(number), str(new)))
+        monkeypatch.setattr(code, "LIBRARY", library)
+        for cached in ("_located", "_digests"):
+            monkeypatch.setattr(code, cached, cache(getattr(code, cached).__wrapped__))
+        return code.library_code("actionscape.probe:Probe")
+
+    assert (digests(tmp_path / "before", number) == digests(tmp_path / "after", 99)) == (number == 12)

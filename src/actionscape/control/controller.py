@@ -65,6 +65,9 @@ class JointController(Controller):
 
     def __init__(self, simulator: Simulator, gains: Mapping[str, Any]) -> None:
         super().__init__(simulator, gains)
+        linear_gains = {TORQUE: (), VELOCITY: ("kd",)}.get(self.target_kind, ("kp", "kd"))
+        if self.torque is None and type(self).drive is JointController.drive and self.gain_names != linear_gains:
+            raise InputError(f"the linear law takes the gains {linear_gains}, so mode {self.name} needs its own torque")
         self.joints = joints = self._driven_joints(each_substep=False)
         self.action_space = spaces.Box(-1.0, 1.0, (self.action_size(),), np.float32)
         self.action = np.zeros((simulator.copies, self.action_size()), np.float32)

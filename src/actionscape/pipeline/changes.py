@@ -25,8 +25,9 @@ def reasons(result: PlannedResult) -> list[str]:
     if result.is_in_place or result.found == (result.stored_at, result.stored):
         return []
     found = _other_settings(result, result.stored) or _changed_code(result, result.stored)
-    if found or not result.parents:
-        return found or ["the stored digest differs"]
+    sources = source_of([parent.found and parent.found[1].fingerprint for parent in result.parents])
+    if found or (result.stored.source == sources and all(parent.is_in_place for parent in result.parents)):
+        return found or ["the default of a setting changed"]
     lacking = [parent for parent in result.parents if not parent.is_in_place]
     inherited = (line for one in lacking for line in reasons(one) or [f"files in {one.stage.name}/ are missing"])
     return list(dict.fromkeys(inherited)) or ["the stored files were not made from one another"]

@@ -69,25 +69,45 @@ class _Module:
         self.name, self.file = name, path.relative_to(LIBRARY).as_posix()
         tree = ast.parse(path.read_bytes(), str(path))
         self.imported: dict[str, set[str]] = defaultdict(set)
-        for alias, meaning in imports(tree):
+        for alias, meaning in imports(tree, ".".join(path.parent.relative_to(LIBRARY).parts)):
             self.imported[alias].add(meaning)
         #: By the name that they bind. Those under no name may affect anything in the module.
         self.statements: dict[str, list[ast.stmt]] = defaultdict(list)
         for statement in tree.body:
             for bound in _bound_names(statement):
                 self.statements[bound].append(statement)
+        #: Files beside it, which count for the code that names them.
+        self._data = _data_in(path.parent)
         self.read = cache(self._read)
 
     def meanings(self, dotted: str) -> list[str]:
         name, dot, rest = dotted.partition(".")
         own = [f"{self.name}.{name}"] if name in self.statements else []
-        return own + [meaning + dot + rest for meaning in self.imported.get(name, ())]
+        starred = [meaning.removesuffix(".*") for meaning in self.imported.get("*", ())]
+        return own + starred + [meaning + dot + rest for meaning in self.imported.get(name, ())]
 
     def _read(self, name: str) -> tuple[str, list[str]]:
         """A digest of what binds this name, and the full names of all that it uses."""
         statements = self.statements[name]
         used = sorted({full for one in statements for dotted in used_names(one) for full in self.meanings(dotted)})
-        return tree_digest([statements, used], is_ours=True), used
+        texts = (
+            {node.value for one in statements for node in ast.walk(one) if isinstance(node, ast.Constant)}
+            if self._data
+            else set()
+        )
+        data = sorted(hash_of_file(path) for path in self._data if any(str(text).endswith(path.name) for text in texts))
+        return tree_digest([statements, used, data], is_ours=True), used
+
+
+@cache
+def _data_in(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in folder.rglob("*.*")
+        if path.suffix not in (".py", ".html", ".typed")
+        and not {"__pycache__", "template"} & set(path.relative_to(folder).parts)
+        and path.is_file()
+    ]
 
 
 def _bound_names(statement: ast.stmt) -> list[str]:

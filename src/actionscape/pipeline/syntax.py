@@ -4,9 +4,10 @@ import ast
 import hashlib
 import re
 from collections.abc import Iterator
+from importlib.util import resolve_name
 
 #: Their arguments only tell the user something.
-_MESSAGES = re.compile(r"\w*Error|warn|warning|progress_bar")
+_MESSAGES = re.compile(r"(Input|Diverged|Value|NotImplemented|Attribute)Error|warning|progress_bar")
 #: The fields of such classes are settings, which count by their values.
 _SETTINGS = re.compile(r"\w*(Section|Settings?)")
 
@@ -29,15 +30,16 @@ def used_names(node: ast.AST) -> Iterator[str]:
                 yield from used_names(child)
 
 
-def imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
-    """The name that each absolute import binds, and the `module` or `module.name` that it stands for."""
+def imports(tree: ast.AST, package: str = "") -> Iterator[tuple[str, str]]:
+    """The name that each import binds, and the `module` or `module.name` that it stands for."""
     if isinstance(tree, ast.Import):
         yield from ((alias.asname or alias.name.partition(".")[0], alias.name) for alias in tree.names)
-    elif isinstance(tree, ast.ImportFrom) and not tree.level:
-        yield from ((alias.asname or alias.name, f"{tree.module}.{alias.name}") for alias in tree.names)
+    elif isinstance(tree, ast.ImportFrom) and (package or not tree.level):
+        module = resolve_name("." * tree.level + (tree.module or ""), package)
+        yield from ((alias.asname or alias.name, f"{module}.{alias.name}") for alias in tree.names)
     for block in ("body", "orelse", "handlers", "finalbody", "cases"):
         for statement in getattr(tree, block, ()):
-            yield from imports(statement)
+            yield from imports(statement, package)
 
 
 def _dotted(node: ast.AST) -> str | None:
@@ -56,8 +58,14 @@ def _fields(node: ast.AST, is_ours: bool) -> list[tuple[str, object]]:
     if is_ours and isinstance(node, ast.Call) and _MESSAGES.fullmatch(_last_name(node.func)):
         fields = {"func": node.func}
     if is_ours and isinstance(node, ast.ClassDef) and any(_SETTINGS.fullmatch(_last_name(b)) for b in node.bases):
-        fields["body"] = [member for member in node.body if not isinstance(member, ast.AnnAssign)]
+        fields["body"] = [member for member in node.body if not _is_field(member)]
     return [(name, value) for name, value in fields.items() if value is not None and value != []]
+
+
+def _is_field(member: ast.stmt) -> bool:
+    return isinstance(member, ast.AnnAssign) and not re.match(
+        r"_|\w+: (typing\.)?(ClassVar|Final)", ast.unparse(member)
+    )
 
 
 def _add_tokens(node: object, tokens: list[str], is_ours: bool) -> None:

@@ -1,6 +1,7 @@
 """Numba decorators, with a cache that cannot serve stale code."""
 
 import hashlib
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,7 @@ _NUMBA: Any = numba.config
 CPU_FEATURES = (
     binding.get_host_cpu_features().flatten() if _NUMBA.CPU_FEATURES is None else _NUMBA.CPU_FEATURES
 ).split(",")
+_IMPORT = re.compile(r"^(?:from|import) (\.+|(?=actionscape))([\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
 def _cache_folder() -> Path:
@@ -23,10 +25,15 @@ def _cache_folder() -> Path:
     # part of the name because unlike nodes that share a folder race for the same file names.
     package = Path(__file__).parents[1]
     key = hashlib.sha256(" ".join([_NUMBA.CPU_NAME or binding.get_host_cpu_name(), *CPU_FEATURES]).encode())
-    for source in sorted(package.rglob("*.py")):
-        text = source.read_bytes()
-        if b"actionscape.runtime.compiled" in text:
-            key.update(text)
+    texts = {path: path.read_bytes() for path in package.rglob("*.py")}
+    used = [path for path, text in texts.items() if b"compiled import" in text]
+    # A kernel freezes the constants that it imports, so the modules that those may come from count too.
+    for path in used:
+        for dots, module, names in _IMPORT.findall(texts[path].decode()):
+            home = path.parents[len(dots) - 1] if dots else package.parent
+            for stem in (home.joinpath(*module.split("."), name) for name in ("", *re.findall(r"\w+", names))):
+                used += {stem.with_suffix(".py"), stem / "__init__.py"} & texts.keys() - set(used)
+    key.update(b"".join(texts[path] for path in sorted(used)))
     return Path(_NUMBA.CACHE_DIR or platformdirs.user_cache_dir("actionscape")) / key.hexdigest()[:16]
 
 

@@ -23,8 +23,11 @@ class IdealPosition(Position):
         # Off centre, targets pass the nearer limit, and no physics holds the joint back.
         self._stops = joint_limits(self.joints) if (self.action_range[:, 0] != self.joints["centre"]).any() else None
 
-    def step(self) -> bool:
-        self.aim()
+    def drive(self) -> None:
         if self._stops:
             self.target.clip(*self._stops, out=self.target)
+
+    def step(self) -> bool:
+        self.aim()
+        self.drive()
         return self.simulator.jump(self.target)  # type: ignore[attr-defined]
