@@ -15,6 +15,7 @@ dependencies:
       - llvmlite==0.50.0
       - matplotlib==3.11.2
       - mujoco==4.2.0
+      - mujoco-menagerie==2026.11.3
       - numba==0.68.1
       - numpy==2.4.6
       - pandas==3.1.2

@@ -9,6 +9,8 @@ from actionscape.control.setup import Setup
 from actionscape.pipeline.plan import Plan
 from actionscape.tasks.registry import Task
 
+ARM, QUADRUPED = (REPOSITORY / f"examples/any_robot/{name}.xml" for name in ("arm", "quadruped"))
+
 
 def setup_of(task, mode, gains=None, **control):
     return Setup(Task(task), Control(mode=mode, **control), gains or {})

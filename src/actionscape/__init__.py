@@ -8,10 +8,21 @@ if TYPE_CHECKING:
     from actionscape.api.environments import make_env
     from actionscape.learning.episodic import VPG, EpisodicPPO
     from actionscape.learning.ppo import PPO
+    from actionscape.tasks.robots.task import RobotTask
 
-__all__ = ["PPO", "VPG", "EpisodicPPO", "gradient_quality", "landscape", "load_policy", "make_env"]
+__all__ = [
+    "PPO",
+    "VPG",
+    "EpisodicPPO",
+    "RobotTask",
+    "gradient_quality",
+    "landscape",
+    "load_policy",
+    "make_env",
+]
 
 _HOMES = {
+    "RobotTask": "tasks.robots.task",
     "PPO": "learning.ppo",
     "VPG": "learning.episodic",
     "EpisodicPPO": "learning.episodic",

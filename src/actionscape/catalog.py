@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from actionscape import papers
 from actionscape.errors import InputError
 from actionscape.tasks.definition import TaskDefinition
+from actionscape.tasks.robots import defaults
 
 if TYPE_CHECKING:
     from actionscape.config.conditions import Extra
@@ -60,6 +61,8 @@ TASKS = {
     "joint-reacher": TaskDefinition("Reacher-v5", 50, 2, 13, "joint_reacher:JointReacher", True, _NO_COST),
     "cartpole": TaskDefinition("CartPole-v0", 200, 0, 8),
     "acrobot": TaskDefinition("Acrobot-v1", 500, 0, 20),
+    "reach": defaults.REACH,
+    "walk": defaults.WALK,
 }
 
 #: A law's place decides its colour.
@@ -70,16 +73,26 @@ LAWS: Register[type[Controller]] = Register(
     "control.laws.ideal_position:IdealPosition",
     "control.laws.delta_position:DeltaPosition",
     "control.laws.native:Native",
+    "control.laws.delta_target:DeltaTarget",
+    "control.laws.hand_impedance:HandImpedance",
+    "control.laws.hand_ik:HandIk",
 )
 
 #: They adjust a controller in this order.
 CONTROL_SETTINGS: Register[type[ControlSetting]] = Register(
     "control.settings.centre:Centre",
     "control.settings.limit:Limit",
+    "control.settings.clip:Clip",
+    "control.settings.policy_hz:PolicyRate",
+    "control.settings.gravity_compensation:GravityCompensation",
     "control.settings.rate:Rate",
+    "control.settings.smoothing:Smoothing",
+    "control.settings.delay:Delay",
 )
 
-GAIN_SOURCES: Register[GainSource] = Register("control.gains:TUNED", *papers.GAIN_SOURCES)
+GAIN_SOURCES: Register[GainSource] = Register(
+    "control.gains:TUNED", "control.model_gains:MODEL", "control.model_gains:INERTIA", *papers.GAIN_SOURCES
+)
 
 LEARNERS: Register[Learner] = Register(
     "learning.learners.ppo:PPO",
@@ -123,5 +136,5 @@ TABLES: Register[Exhibit] = Register(
 )
 
 
-def task_named(name: object) -> TaskDefinition:
-    return TASKS.get(str(name)) or TaskDefinition(str(name), centre="rest")
+def task_named(name: object, robot: object = None) -> TaskDefinition:
+    return TASKS.get(str(name)) or (defaults.OWN if robot else TaskDefinition(str(name), centre="rest"))

@@ -73,7 +73,7 @@ def variant(body):
             "compare[0].kwargs.weights.0: should be a valid string, not 0",
         ),
         ("compare: [{task: Hopper-v5, modes: [torque], kwargs: {since: 2020-01-01}}]", "put 2020-01-01 in quotes"),
-        ("compare: [{task: quadruped-walk, modes: [position]}]", "actuator 'yaw_front_left'"),
+        ("compare: [{task: quadruped-walk, modes: [position]}]", "actuator 'lift_front_left'"),
         (
             "compare: [{task: reacher, modes: torque}, {task: Reacher, modes: position}]",
             "compare[1]: reacher is listed twice",
@@ -147,7 +147,7 @@ def test_the_paper_preset_is_the_papers_budget_in_jobs_of_half_an_hour(tmp_path)
     run = plan.results["results/paper/gradients/walker-walk/position/seed9.h5"].settings
     assert (run.training.steps, run.gradients.samples, run.gradients.checkpoints) == (10**6, 10**7, 20)
     for result in plan.results.values():
-        if result.stage.section:
+        if result.stage.is_analysis:
             assert result.stage.seconds(result.settings) / result.parts(plan.study.max_job_minutes) < 31 * 60
     pending = Study(tmp_path / "paper", yaml.safe_load(text)).pending("fig2")
     assert [name for name in pending if name.startswith("parts/landscapes/walker-walk/torque/seed0/")]
@@ -168,7 +168,7 @@ def test_ppo_settings_have_sb3s_names_and_defaults():
     assert ours == {name: theirs[name].default for name in ours}
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if not task.robot_task])
 def test_the_catalogue_agrees_with_the_simulators(name):
     simulator = Task(name).simulator(1)
     assert TASKS[name].horizon == simulator.horizon

@@ -148,7 +148,8 @@ def test_a_job_in_another_process_gets_the_same_plan(tmp_path):
     with (study.folder / "Snakefile").open("a") as snakefile:
         snakefile.write(
             '\n\nrule show:\n    output: "seen.txt"\n    run:\n'
-            "        Path(output[0]).write_text(repr([workflow.is_main_process, ROOT, build.plan.study.variants]))\n"
+            "        given = {'010': build.plan.study.variants['010']}\n"
+            "        Path(output[0]).write_text(repr([workflow.is_main_process, ROOT, given]))\n"
         )
     odd = """variants={010: {mode: "it's $HOME `x`.py:f", limit: '1'}}"""
     command = [sys.executable, "-m", "snakemake", "show", "-c1", "--configfile", "mine.yaml", "--config", odd]

@@ -12,6 +12,7 @@ from toy_robots import CHANCE, INERTIA, SUBSTEPS, TIMESTEP, xml
 from actionscape import gradient_quality, make_env
 from actionscape.analysis.behaviour import torque_use
 from actionscape.api.analyses import _prepare
+from actionscape.catalog import task_named
 from actionscape.config.fields import validated
 from actionscape.config.settings import Control
 from actionscape.control.env import ControlledEnv
@@ -180,7 +181,7 @@ TWO_ON_ONE = {"actuators": '<motor joint="a" ctrlrange="-1 1"/>' * 2}
 def test_what_cannot_be_right_is_refused_before_any_job(kwargs, control, cause):
     with pytest.raises(InputError, match=cause):
         checked = validated(Control, {"mode": "torque"} | control)
-        stored(control=dict(checked.resolved(find_law(checked.mode), "Wheels-v0")), **kwargs).trial()
+        stored(control=dict(checked.resolved(find_law(checked.mode), task_named("Wheels-v0"))), **kwargs).trial()
 
 
 @pytest.mark.parametrize(("kwargs", "torque"), [(TWO_ON_ONE, 2), ({"stepper": "hidden"}, 2)])

@@ -50,7 +50,7 @@ def test_additions_work_and_outdate_nothing(study, edit):
         edit("catalog.py", known, f"{known} {line}")
     edit("pipeline/stages/landscapes.py", "    radius:", "    tilt: float = 0.0\n    radius:")
     edit("config/training.py", "    checkpoints:", "    warm_up: int = 0\n    checkpoints:")
-    assert study.pending() == {"figures/lengths", "report"}
+    assert study.pending() == {"figures/lengths", "report", "best/pendulum/torque", "best/pendulum/position"}
 
     variant = {"mode": "glide", "mirror": True, "training": {"algorithm": "timid", "timid": {"rate": 0}}}
     study.change(seeds=2, analyses=[], compare=[{"task": "idle", "modes": ["new"]}], variants={"new": variant})

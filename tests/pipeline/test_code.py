@@ -31,7 +31,9 @@ def test_each_function_that_a_job_calls_counts_for_its_digest(task, mode):
         called = set()
 
         def note(frame, event, _, called=called):
-            if frame.f_back.f_code.co_name != "<module>" and frame.f_code.co_flags & 1:
+            # Settings count by their values, however they are read.
+            caller = frame.f_back.f_code
+            if caller.co_name != "<module>" and "pydantic" not in caller.co_filename and frame.f_code.co_flags & 1:
                 called.add((frame.f_globals.get("__name__", ""), frame.f_code.co_qualname.partition(".")[0]))
 
         job = Job("", result.settings, [parent.path for parent in result.parents])

@@ -129,7 +129,7 @@ def test_diverged_physics_is_an_error(task):
 @pytest.mark.parametrize(
     ("task", "mode", "cause"),
     [
-        ("quadruped-walk", "position", "actuator 'yaw_front_left' is a servo"),
+        ("quadruped-walk", "position", "servos, and its actuator 'lift_front_left'"),
         ("point_mass-easy", "torque", "actuator 't1' drives a tendon"),
         ("MountainCarContinuous-v0", "velocity", "no MuJoCo model"),
         ("CartPole-v1", "position", r"Discrete\(2\)"),

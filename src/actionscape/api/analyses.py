@@ -151,7 +151,7 @@ def _prepare(
     normalize = vec_wrappers.as_in_training(model, normalize, norm_reward)
     held = model.get_env() and model.get_env().unwrapped  # type: ignore[union-attr]
     sampler = Sampler(_setup_of(held if env is None else env))
-    _check_space("observation", model.observation_space, sampler.simulator.observation_space)
+    _check_space("observation", model.observation_space, sampler.controller.observation_space)
     _check_space("action", model.action_space, sampler.controller.action_space)
     _check_normalizers(held, getattr(sampler.simulator, "envs", []))
     return sampler, Agent.from_checkpoint(sb3_bridge.describe(model, normalize), sb3_bridge.snapshot(model, normalize))

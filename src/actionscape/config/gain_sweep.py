@@ -30,7 +30,8 @@ def _points(entry: Entry) -> Iterator[Condition]:
     for base in (entry.condition(name, where) for name in sweep.modes):
         if base.settings.gains.source is None:
             raise InputError(f"{where}: {base.label} has no gains to sweep")
-        points = {f"x{scale:g}": {"source": "tuned", "scale": scale} for scale in sorted({1.0, *sweep.scales})}
+        scaled = "tuned" if GAIN_SOURCES[base.variant.gains.source].offers else base.variant.gains.source
+        points = {f"x{scale:g}": {"source": scaled, "scale": scale} for scale in sorted({1.0, *sweep.scales})}
         for source in GAIN_SOURCES.values():
             if source.is_alternative_for(base.settings):
                 points[source.name] = {"source": source.name, "scale": 1}

@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from actionscape.config.fields import folder_name
+from actionscape.config.fields import folder_name, validated
 from actionscape.config.reading import Unquoted, read_argument, read_config
 from actionscape.config.schema import Budgets
 from actionscape.errors import InputError
@@ -55,6 +55,9 @@ def module_config(parsed: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 def layered_config(base_path: str | Path, overlay: Mapping[str, Any]) -> dict[str, Any]:
     base = read_config(base_path)
+    # What only restates a default must not override the defaults that a task brings.
+    shown = {key: base.pop(key) for key in list(base) if key in Budgets.model_fields}
+    base |= _beyond(shown, validated(Budgets, shown).model_dump(), Budgets().model_dump())
     # Who asks for 1e6 steps means every task, also one that the base config trains for fewer.
     budgets = {key: value for key, value in overlay.items() if key in Budgets.model_fields and key != "analyses"}
     if isinstance(base.get("compare"), list):
@@ -64,6 +67,16 @@ def layered_config(base_path: str | Path, overlay: Mapping[str, Any]) -> dict[st
         new = {name for name, variant in variants.items() if isinstance(variant, Mapping) and "mode" in variant}
         base["variants"] = {name: variant for name, variant in base.get("variants", {}).items() if name not in new}
     return overlaid(base, overlay)
+
+
+def _beyond(written: Mapping[str, Any], read: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _beyond(value, read[key], defaults[key])
+        if isinstance(value, Mapping) and isinstance(defaults.get(key), Mapping)
+        else value
+        for key, value in written.items()
+        if isinstance(value, Mapping) or read[key] != defaults.get(key)
+    }
 
 
 def _without(entry: Any, overlay: Any) -> Any:

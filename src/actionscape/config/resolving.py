@@ -12,8 +12,9 @@ from actionscape.config.fields import validated
 from actionscape.config.overlays import overlaid
 from actionscape.config.own_laws import check_gain_names, declared_law
 from actionscape.config.reading import typed
+from actionscape.config.robot import RobotSettings
 from actionscape.config.schema import Budgets, Comparison, Gains, Study, Variant
-from actionscape.config.settings import ConditionSettings, GainSettings, TaskSettings
+from actionscape.config.settings import ConditionSettings, GainSettings, TaskSettings, default_variant
 from actionscape.control.gains import checked_gains
 from actionscape.control.own_law import is_own_law
 from actionscape.errors import InputError, unknown
@@ -55,11 +56,10 @@ class Entry:
     def __init__(self, study: Study, layer: dict[str, Any], where: str) -> None:
         self._study, self._inherited, self.where = study, _budgets_in(layer), where
         self.config = entry = validated(Comparison, layer, where)
-        self.task = TaskSettings(name=_task_name(entry), kwargs=_as_stored(entry.kwargs, f"{where}.kwargs"))
+        self.task = TaskSettings(name=_task_name(entry), kwargs={}, robot=entry.robot)
         short_name = self.task.name.rpartition(":")[2]
         self._task_label = entry.label or re.sub(r"[^\w.+-]+", "_", short_name).lstrip("_.+-") or "task"
-        if self.task.name in TASKS and entry.kwargs:
-            raise InputError(f"{where}.kwargs: {short_name} takes none; name {TASKS[short_name].upstream} to pass some")
+        self._kwargs = _as_stored(entry.kwargs, f"{where}.kwargs")
         self.main = [self.condition(name, f"{where}.modes") for name in entry.modes]
         self.conditions = list(self.main)
         for extra in (extra for name, extra in EXTRAS.items() if name in entry.extras):
@@ -82,7 +82,12 @@ class Entry:
             if label in variants
             else f"{self.where} ({self._task_label}, {label})"
         )
-        variant = validated(Variant, overlaid(self._inherited, own), where)
+        variant = validated(Variant, given := overlaid(self._inherited, own), where)
+        with located(where):
+            law = declared_law(variant.mode if is_own_law(variant.mode) else variant.mode.lower())
+        task = task_named(self.task.name, self.task.robot or variant.robot)
+        source = variant.gains.source if "source" in variant.gains.model_fields_set else None
+        variant = validated(Variant, overlaid({**task.defaults, **default_variant(task, law, source)}, given), where)
         learner = variant.training.learner
         with located(where):
             # Shared settings may be meant for the other variants.
@@ -103,24 +108,37 @@ class Entry:
     def _resolved(self, label: str, variant: Variant, base: str, where: str) -> Condition:
         """Checks all that can be checked without a simulator."""
         with located(where):
-            control = variant.resolved(declared_law(variant.mode), self.task.name)
-            settings = ConditionSettings(task=self.task, control=control, gains=_gains(variant, self.task.name))
+            task = self._task_of(variant)
+            control = variant.resolved(declared_law(variant.mode), task.definition)
+            settings = ConditionSettings(task=task, control=control, gains=_gains(variant, task))
             training = variant.training.resolved()
             if variant.analyses and (obstacle := training.learner.obstacle_to_analyses(training)):
                 raise InputError(f"the analyses cannot honour {obstacle}; to train with it, set analyses: []")
         return Condition(self._task_label, label, variant, settings, training, base, where)
 
+    def _task_of(self, variant: Variant) -> TaskSettings:
+        name, robot = self.task.name, self.task.robot
+        kwargs = _as_stored(overlaid(self._kwargs, _as_stored(variant.kwargs, "kwargs")), "kwargs")
+        if variant.robot is not None:
+            own = variant.robot if isinstance(variant.robot, dict) else {"file": variant.robot}
+            robot = validated(RobotSettings, overlaid(robot.model_dump() if robot else {}, own), "robot")
+        if (known := TASKS.get(name)) and bool(known.robot_task) != bool(robot):
+            raise InputError(f"{name} has its own robot" if robot else f"{name} needs a robot, as in robot: arm.xml")
+        if known and kwargs and not robot:
+            raise InputError(f"kwargs: {name} takes none; name {known.upstream} to pass some")
+        return TaskSettings(name=name, kwargs=kwargs, **{"robot": robot} if robot else {})
 
-def _gains(variant: Variant, task: str) -> GainSettings:
+
+def _gains(variant: Variant, task: TaskSettings) -> GainSettings:
     gains, law = variant.gains, LAWS.get(variant.mode)
     if given := gains.model_extra:
         # A trial shows which gains a law of the user's takes.
-        checked_gains(given, law.gain_names if law else tuple(given), task_named(task).joints, variant.mode)
+        checked_gains(given, law.gain_names if law else tuple(given), task.definition.joints, variant.mode)
         return GainSettings(source="given", scale=gains.scale, values=given)
     if law and not law.gain_names:
         return GainSettings()
     source = GAIN_SOURCES[gains.source]
-    source.check(task, variant.mode)
+    source.check(task.name, variant.mode)
     return GainSettings(**gains.model_dump(include={"source", "scale", *source.keys}))
 
 

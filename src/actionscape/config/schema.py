@@ -20,6 +20,7 @@ from actionscape.config.fields import (
     with_sections,
 )
 from actionscape.config.ppo import PolicyKwargs, Ppo
+from actionscape.config.robot import RobotSettings
 from actionscape.config.settings import Control
 from actionscape.config.training import Training
 
@@ -33,7 +34,7 @@ _FOREIGN_KEYS = {
     "policy": "training.ppo.policy_kwargs; the policy is always MlpPolicy",
     "env_kwargs": "kwargs, in an entry of compare",
 }
-_ANALYSES = [stage.section for stage in STAGES.values() if stage.section]
+_ANALYSES = [stage.section.key for stage in STAGES.values() if stage.section and stage.is_analysis]
 
 
 class Gains(Section):
@@ -45,13 +46,18 @@ class Gains(Section):
     source: Annotated[str, one_of(*GAIN_SOURCES)] = "tuned"
     scale: Positive = 1.0
     generations: Annotated[Whole, Field(ge=1, le=10_000)] = 15
+    frequency: Annotated[Positive, Field(le=100)] = 2.0
+    damping_ratio: Annotated[Positive, Field(le=100)] = 1.0
 
 
-class Budgets(with_sections([*_ANALYSES, *(extra.section for extra in EXTRAS.values())])):  # type: ignore[misc]
+_Sections: Any = with_sections(one.section for one in (*STAGES.values(), *EXTRAS.values()))  # type: ignore[attr-defined]
+
+
+class Budgets(_Sections):
     """What a task, and then a variant, may override."""
 
     seeds: Seeds = 3
-    analyses: Annotated[list[Annotated[str, one_of(*(kind.key for kind in _ANALYSES))]], Listed] = [
+    analyses: Annotated[list[Annotated[str, one_of(*_ANALYSES)]], Listed] = [
         "landscape",
         "gradients",
     ]
@@ -64,6 +70,9 @@ class Budgets(with_sections([*_ANALYSES, *(extra.section for extra in EXTRAS.val
 
 class Variant(Budgets, Control):
     mode: Text
+    #: Laid over those of the entry.
+    kwargs: dict[Any, Any] = {}
+    robot: dict[str, Any] | Text | None = None
 
 
 class Comparison(Budgets):
@@ -72,6 +81,7 @@ class Comparison(Budgets):
     label: Label | None = None
     #: They have no schema, and are checked as they are typed.
     kwargs: dict[Any, Any] = {}
+    robot: RobotSettings | None = None
     extras: Annotated[list[Annotated[str, one_of(*EXTRAS)]], Listed] = []
 
 

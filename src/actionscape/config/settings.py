@@ -7,12 +7,14 @@ from pydantic import ValidationError
 
 from actionscape.catalog import CONTROL_SETTINGS, GAIN_SOURCES, LAWS, TASKS, task_named
 from actionscape.config.fields import Section, Text
+from actionscape.config.robot import RobotSettings
 from actionscape.config.training import Training
 from actionscape.control.controller import Controller
 from actionscape.control.own_law import OWN_LAW
 from actionscape.control.settings.definition import ControlSetting
 from actionscape.errors import InputError
 from actionscape.store.files import digest_of
+from actionscape.tasks.definition import TaskDefinition
 
 
 class Control(*CONTROL_SETTINGS.values()):  # type: ignore[misc]
@@ -25,20 +27,37 @@ class Control(*CONTROL_SETTINGS.values()):  # type: ignore[misc]
         kinds = CONTROL_SETTINGS.values()
         return [k for k in kinds if any(getattr(self, n) != field.default for n, field in k.model_fields.items())]
 
-    def resolved(self, law: type[Controller], task: str) -> "Control":
+    def resolved(self, law: type[Controller], task: TaskDefinition) -> "Control":
         """With the task's defaults. Raises an `InputError` for what has no meaning."""
         law.check(task)
         if law.target_kind is None and (changed := self.changed()):
             raise InputError(f"mode {law.name} leaves the task's actions as they are, so it takes no {changed[0].name}")
         values = {name: getattr(self, name) for name in Control.model_fields}
         for kind in CONTROL_SETTINGS.values():
-            values |= kind.suited(self, law, task_named(task))
+            values |= kind.suited(self, law, task)
         return Control(**values)
+
+
+def default_variant(task: TaskDefinition, law: type[Controller], source: str | None = None) -> dict[str, Any]:
+    """The keys that a variant has under this task unless it is given them. `source` is its gains', if it names one."""
+    keys = {} if law.target_kind is None else {**task.by_mode.get("all", {}), **task.by_mode.get(law.name, {})}
+    keys["gains"] = dict(task.defaults.get("gains", {}))
+    if source is None and task.robot_task and LAWS.get(law.name) is law:
+        keys["gains"]["source"] = "inertia"
+    # Such gains are unstable if the torque is held for a whole action.
+    if law.gain_names and (known := GAIN_SOURCES.get(str(source))) and known.reads_model:
+        keys["rate"] = "physics"
+    return keys
 
 
 class TaskSettings(Section):
     name: str
     kwargs: dict[str, Any]
+    robot: RobotSettings | None = None
+
+    @property
+    def definition(self) -> TaskDefinition:
+        return task_named(self.name, self.robot)
 
 
 class GainSettings(Section):
@@ -46,6 +65,8 @@ class GainSettings(Section):
     source: str | None = None
     scale: float = 1.0
     generations: int | None = None
+    frequency: float | None = None
+    damping_ratio: float | None = None
     values: dict[str, list[float]] = {}
 
 
@@ -57,14 +78,20 @@ class ConditionSettings(Section):
     @property
     def needs_trial(self) -> bool:
         """Whether only building the task can tell what it uses, and whether it works."""
-        is_own = self.task.name not in TASKS or self.control.mode not in LAWS
-        return is_own or any(kind.needs_trial(self.control) for kind in self.control.changed())
+        law, source = LAWS.get(str(self.control.mode)), GAIN_SOURCES.get(str(self.gains.source))
+        is_own = self.task.name not in TASKS or self.task.robot is not None or law is None
+        return (
+            is_own
+            or bool(source and source.reads_model)
+            or any(kind.needs_trial(self.control) for kind in self.control.changed())
+        )
 
     def definitions(self) -> list[Any]:
         """The code of ours that it names."""
         law, source = LAWS.get(str(self.control.mode)), GAIN_SOURCES.get(str(self.gains.source))
+        task = self.task.definition
         return [
-            f"actionscape.tasks.{task_named(self.task.name).simulator}",
+            *(f"actionscape.tasks.{name}" for name in (task.simulator, task.robot_task) if name),
             law or OWN_LAW,
             *self.control.changed(),
             *([source.find] if source else []),

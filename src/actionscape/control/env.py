@@ -25,7 +25,7 @@ class ControlledEnv(gymnasium.Env):
         self._setup = setup
         self.simulator = simulator or setup.task.simulator(1)
         self.controller = setup.attach(self.simulator)
-        self.observation_space = self.simulator.observation_space
+        self.observation_space = self.controller.observation_space
         self.action_space = self.controller.action_space
         self.metadata, self.render_mode = self.simulator.upstream.metadata, self.simulator.upstream.render_mode
         self._bounds = tuple(action_bounds(self.action_space))
@@ -53,7 +53,7 @@ class ControlledEnv(gymnasium.Env):
         if self._shared:
             self.simulator.write_upstream()
         self._running = True
-        return self.simulator.observation[0].copy(), {**self.simulator.info}
+        return self.controller.observation[0].copy(), {**self.simulator.info}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
         if not self._running:
@@ -69,7 +69,10 @@ class ControlledEnv(gymnasium.Env):
             raise DivergedError("the physics diverged")
         terminated = not running and bool(simulator.terminated[0])
         truncated = not (running or terminated)
-        return (simulator.observation[0].copy(), float(simulator.reward[0]), terminated, truncated, {**simulator.info})
+        info = {**simulator.info}
+        if not (running or info) and (succeeded := simulator.succeeded()) is not None:
+            info["is_success"] = bool(succeeded[0])
+        return controller.observation[0].copy(), float(simulator.reward[0]), terminated, truncated, info
 
     def render(self) -> Any:
         if not self._shared:
@@ -90,6 +93,8 @@ class ControlledEnv(gymnasium.Env):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or "_assigned" not in vars(self):
             raise AttributeError(name)
+        if name == "task" and self._setup.task.robot:
+            return self.simulator.task  # type: ignore[attr-defined]
         if name == "task" and isinstance(self.simulator, BatchedSimulator):
             raise AttributeError(self._fixed(name))
         if not self._shared:
@@ -112,6 +117,8 @@ class ControlledEnv(gymnasium.Env):
 
     def _fixed(self, name: str) -> str:
         task = str(self._setup.task.name)
+        if self._setup.task.robot:
+            return f"{name} is fixed once the robot is loaded; give it to make_env"
         return f"{name} is fixed in the built-in task {task}; name {TASKS[task].upstream} to set it"
 
     def __getstate__(self) -> tuple:
@@ -136,7 +143,7 @@ class ControlledEnv(gymnasium.Env):
             with suppress(InputError):
                 import_user_module(task.name.rpartition(":")[0])
         simulator = task.simulator(1, upstream and upstream.unpack)
-        if upstream and isinstance(simulator, BatchedSimulator):
+        if upstream and isinstance(simulator, BatchedSimulator) and not task.robot:
             # Building it has reset its environment.
             simulator.upstream = upstream.unpack()
         ControlledEnv.__init__(self, own["_setup"], simulator)

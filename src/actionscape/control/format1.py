@@ -31,7 +31,7 @@ def format_1_difference(setup: Setup, with_behaviour: bool = False) -> str | Non
         return None
 
     def trial(format_1: bool, seed: int) -> Controller:
-        task = Task(setup.task.name, setup.task.kwargs, partial(fixed_entropy, seed), format_1)
+        task = Task(setup.task.name, setup.task.kwargs, partial(fixed_entropy, seed), format_1=format_1)
         return replace(setup, task=task).trial()
 
     try:

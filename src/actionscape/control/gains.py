@@ -27,6 +27,8 @@ class GainSource:
     keys: tuple[str, ...] = ()
     #: For a source of fixed numbers, whether it has some for a task and a mode.
     offers: Callable[[str, str], bool] | None = None
+    #: Whether only a trial can tell that it has gains for a task.
+    reads_model: bool = False
 
     def check(self, task: str, mode: str) -> None:
         if self.offers and not self.offers(task, mode):

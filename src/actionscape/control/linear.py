@@ -38,6 +38,17 @@ def drive(kind: int, target: np.ndarray, gains: np.ndarray, state: np.ndarray, j
 
 
 @exact_kernel
+def command(kind: int, target: np.ndarray, gains: np.ndarray, state: np.ndarray, joints: np.ndarray) -> None:
+    """As `drive`, but only the term with the target: MuJoCo adds the others at each step of the physics."""
+    for copy in range(len(state)):
+        for j, joint in enumerate(joints):
+            goal, position = target[copy, j], state[copy, joint.position]
+            if joint.wraps and kind >= POSITION:
+                goal = position + wrapped(goal - position)
+            state[copy, joint.control] = goal if kind == TORQUE else gains[0, copy, j] * goal
+
+
+@exact_kernel
 def aim_and_drive(
     kind: int,
     action: np.ndarray,

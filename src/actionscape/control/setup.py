@@ -24,18 +24,35 @@ class Setup:
     @classmethod
     def of(cls, settings: ConditionSettings, gains: Mapping[str, Any] | None = None) -> "Setup":
         """By default with the gains that the settings give, if any."""
-        task = Task(settings.task.name, settings.task.kwargs, fixed_entropy)
+        task = Task(settings.task.name, settings.task.kwargs, fixed_entropy, settings.task.robot)
         return cls(task, settings.control, settings.gains.values if gains is None else gains)
 
     @property
     def law(self) -> type[Controller]:
         return find_law(self.control.mode)
 
+    def __post_init__(self) -> None:
+        if self.law.target_kind is not None and not self.task.replaces_servos:
+            object.__setattr__(self, "task", replace(self.task, replaces_servos=True, surveyed=[]))
+
+    def for_rig(self) -> "Setup":
+        """With the law and the settings under which its gains are tuned."""
+        control = (
+            self.control.model_copy(update={"mode": self.law.tuned_as, "limit": None})
+            if self.law.tuned_as
+            else self.control
+        )
+        neutral = {
+            n: field.default for kind in control.changed() if not kind.on_rig for n, field in kind.model_fields.items()
+        }
+        return replace(self, control=control.model_copy(update=neutral))
+
     def attach(self, simulator: Simulator) -> Any:
         controller: Any = self.law(simulator, self.gains)
         for kind in self.control.changed():
             kind.adjust(self.control, controller)
         controller.prepare()
+        controller.finish()
         return controller
 
     def controller(self, copies: int) -> Controller:
@@ -50,13 +67,15 @@ class Setup:
             return wanted.values
         return GAIN_SOURCES[str(wanted.source)].find(self, wanted, progress)
 
-    def trial(self) -> Controller:
+    def trial(self, copies: int = 1) -> Controller:
         """Raises an `InputError` unless the mode can drive the task. Gains still to be tuned count as 1."""
         law, task = self.law, self.task
         if law.gain_names and not self.gains and law.target_kind == TORQUE:
-            raise InputError("a law with a torque target has nothing to track, so give its gains as numbers")
-        controller = self.with_gains(self.gains or dict.fromkeys(law.gain_names, 1.0)).controller(1)
-        if task.entropy is fixed_entropy and task.name not in TASKS:
+            raise InputError(
+                f"mode {law.name} tracks no target at the joints, so its gains cannot be tuned; give them as numbers"
+            )
+        controller = self.with_gains(self.gains or dict.fromkeys(law.gain_names, 1.0)).controller(copies)
+        if task.entropy is fixed_entropy and task.name not in TASKS and not task.robot:
             from actionscape.tasks.copying import have_same_model
 
             if not have_same_model(controller.simulator.upstream, task.undrawn().upstream()):

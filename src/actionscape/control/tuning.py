@@ -10,12 +10,13 @@ from actionscape.control.laws.torque import Torque
 from actionscape.control.setup import Setup
 from actionscape.runtime.progress import progress_bar
 from actionscape.runtime.streams import stream
-from actionscape.tasks.joints import NO_BOUND
+from actionscape.tasks.joints import NO_BOUND, joint_limits
 from actionscape.tasks.simulator import Simulator
 
 #: log10 of the smallest and the largest gain searched.
 BOUNDS = (-4.0, 3.0)
 POSE_SECONDS = 1.0
+NEAR_REST = 0.3
 VELOCITY_STEPS = 6
 #: What a tenfold larger gain must save of the error. Without it, a flat objective lets the result wander.
 COST_PER_DECADE = 0.005
@@ -42,12 +43,14 @@ class Bench:
     """Runs a population of gains through the same starts and targets."""
 
     def __init__(self, simulator: Simulator, setup: Setup, candidates: int, trials: int, purpose: str) -> None:
+        setup = setup.for_rig()
         self.law = setup.law
         self.rig = simulator.rig(candidates * trials)
         any_gains = dict.fromkeys(self.law.gain_names, 1.0)
         self.controller: JointController = setup.with_gains(any_gains).attach(self.rig)
         self.candidates, self.trials = candidates, trials
         joints, reach = self.controller.joints, self.controller.action_range[:, 1]
+        joints = _near_rest(joints) if setup.task.robot else joints
         start, goal = stream(0, purpose).uniform(-1, 1, (2, trials, len(joints)))
         # Clear of the limits, whose soft contact would hold a joint for it.
         self.starts = joints["centre"] + 0.9 * joints["half_range"] * start
@@ -69,14 +72,14 @@ class Bench:
         """`gains` is [candidate, name, joint]."""
         controller, joints = self.controller, self.controller.joints
         self._restart()
-        controller.gains[...] = np.repeat(gains, self.trials, axis=0).swapaxes(0, 1)
+        controller.use_gains(np.repeat(gains, self.trials, axis=0).swapaxes(0, 1))
         controller.target[...] = np.tile(self.targets, (self.candidates, 1))
         error, control = np.empty((2, self.steps, *controller.target.shape))
         for step in range(self.steps):
             controller.track()
             target, position, velocity = controller.read()
             error[step] = target - (velocity if self.law.target_kind == VELOCITY else position)
-            control[step] = self.rig.state[:, joints["control"]]
+            control[step] = self.rig.applied()
         saturated = (control <= joints["min_control"]) | (control >= joints["max_control"])
         shape = (self.steps, self.candidates, self.trials, -1)
         return Tracking(error.reshape(shape), saturated.reshape(shape), self.rig.diverged().reshape(shape[1:3]))
@@ -96,6 +99,7 @@ class Bench:
     def _reachable_velocities(self, effort: np.ndarray) -> np.ndarray:
         """What a constant torque reaches in half the steps, if the joint has room to keep it up."""
         joints = self.controller.joints
+        self.controller.use_gains(np.zeros_like(self.controller.gains))
         self._restart()
         middle, reach = Torque.span(joints)
         is_bounded = reach < NO_BOUND / 2
@@ -108,6 +112,14 @@ class Bench:
         return np.where(is_bounded, reached, top * effort)
 
 
+def _near_rest(joints: np.ndarray) -> np.ndarray:
+    """A robot works around its rest pose. Steps across whole ranges would only show its torque limits."""
+    low, high = (np.clip(joints["rest"] + side * NEAR_REST, *joint_limits(joints)) for side in (-1, 1))
+    near = joints.copy()
+    near["centre"], near["half_range"], near["limited"] = (high + low) / 2, (high - low) / 2, True
+    return near
+
+
 def _trial_steps(law: type[Controller], simulator: Simulator) -> int:
     return VELOCITY_STEPS if law.target_kind == VELOCITY else round(POSE_SECONDS / simulator.timestep)
 
@@ -116,7 +128,7 @@ def tune_gains(simulator: Simulator, setup: Setup, generations: int, progress: b
     """Per-joint gains that minimise the mean absolute tracking error."""
     from cmaes import CMA
 
-    law, joints = setup.law, len(simulator.joints())
+    law, joints = setup.for_rig().law, len(simulator.joints())
     shape = (len(law.gain_names), joints)
     population = 8 + len(law.gain_names) * joints
     # Short trials of small robots are cheap, and each says little: run more of them.

@@ -121,7 +121,7 @@ class Sampler:
             array.reshape(len(array) * episodes, -1).take(step * episodes + copy, axis=0)
             for array in (observations, actions, rewards, states[: len(rewards)] if len(columns) else rewards)
         )
-        ends = simulator.observation[:episodes].copy(), simulator.terminated[:episodes].copy()
+        ends = self.controller.observation[:episodes].copy(), simulator.terminated[:episodes].copy()
         return Played(observations, actions, rewards[:, 0], lengths, *ends), states[:, : len(columns)]
 
     def _run(
@@ -142,7 +142,7 @@ class Sampler:
         observations = np.empty((kept, copies, network.observations), np.float32)
         actions = np.empty((kept, copies, network.action_size), np.float32)
         actor = (network.actor, network.discrete, transposed, network.workspace(), policy.observation_scaling)
-        arrays = (self._bounds, simulator.observation, self.controller.action, observations, actions)
+        arrays = (self._bounds, self.controller.observation, self.controller.action, observations, actions)
 
         simulator.reset(seed, episodes, repeats=len(transposed))
         rng = np.random.default_rng([seed, 1])

@@ -20,13 +20,13 @@ class BatchedEnv(VecEnv):
         self.controller = setup.controller(copies)
         self.simulator = self.controller.simulator
         self._returns = np.zeros(copies)
-        super().__init__(copies, self.simulator.observation_space, self.controller.action_space)
+        super().__init__(copies, self.controller.observation_space, self.controller.action_space)
 
     def reset(self) -> np.ndarray:
         self.simulator.reset(self._seeds[0], self.num_envs)
         self._reset_seeds()
         self._returns[:] = 0
-        return self.simulator.observation.copy()
+        return self.controller.observation.copy()
 
     def step_async(self, actions: np.ndarray) -> None:
         np.clip(actions, self.action_space.low, self.action_space.high, out=self.controller.action)  # type: ignore[attr-defined]
@@ -41,14 +41,16 @@ class BatchedEnv(VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in rewards]
         for copy in (ended := np.flatnonzero(dones)):
             infos[copy] = {
-                "terminal_observation": simulator.observation[copy].copy(),
+                "terminal_observation": self.controller.observation[copy].copy(),
                 "TimeLimit.truncated": not simulator.terminated[copy],
                 "episode": {"r": float(self._returns[copy]), "l": int(simulator.length[copy])},
             }
         if len(ended):
+            for copy in () if (succeeded := simulator.succeeded()) is None else ended:
+                infos[copy]["is_success"] = bool(succeeded[copy])  # type: ignore[index]
             self._returns[ended] = 0
             simulator.restart(ended)
-        return simulator.observation.copy(), rewards, dones, infos
+        return self.controller.observation.copy(), rewards, dones, infos
 
     def close(self) -> None:
         pass

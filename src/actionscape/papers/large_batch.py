@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from actionscape.catalog import task_named
 from actionscape.config.conditions import Condition, Extra
 from actionscape.config.fields import SeededSection, Whole
 from actionscape.errors import InputError
@@ -34,7 +33,7 @@ class LargeBatch(SeededSection):
 
 
 def _variants(entry: Entry) -> Iterator[Condition]:
-    horizon = task_named(entry.task.name).horizon
+    horizon = entry.task.definition.horizon
     for base in entry.main:
         budget = base.variant.section(LargeBatch)
         if base.training.algorithm != "ppo":

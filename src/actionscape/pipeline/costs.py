@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from actionscape.catalog import task_named
 from actionscape.config.settings import ConditionSettings, RunSettings
 
 #: Steps, where the task does not say.
@@ -29,7 +28,7 @@ class Sizes(NamedTuple):
 
 
 def step_microseconds(settings: ConditionSettings) -> float:
-    return task_named(settings.task.name).microseconds * (1.5 if settings.control.rate == "physics" else 1)
+    return settings.task.definition.microseconds * (1.5 if settings.control.rate == "physics" else 1)
 
 
 def runtime_minutes(estimated_seconds: float, attempt: int) -> int:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from actionscape.catalog import TASKS
+from actionscape.catalog import GAIN_SOURCES, TASKS
 from actionscape.config.own_laws import refuse_reserved_gains
 from actionscape.config.settings import ConditionSettings
 from actionscape.control.format1 import format_1_difference
@@ -63,14 +63,24 @@ def _try(settings: ConditionSettings) -> Inspection:
     setup, task, mode = Setup.of(settings), settings.task, str(settings.control.mode)
     with fixed_entropy(), tracing() as trace, trace.reading_arguments():
         try:
-            controller = setup.trial()
-            env = None if task.name in TASKS else controller.simulator.envs[0]  # type: ignore[attr-defined]
+            source = GAIN_SOURCES.get(str(settings.gains.source))
+            if source and source.reads_model:
+                setup = setup.with_gains(setup.find_gains(settings.gains))
+            # Two copies, so that a task which mistakes one row for all shows it.
+            controller = setup.trial(2 if task.robot else 1)
+            env = None if task.name in TASKS and not task.robot else controller.simulator.upstream
             if env:
                 refuse_moving_statistics(env)
             refuse_reserved_gains(controller.gain_names, mode)
             handle = find_mujoco(env) if env else None
             model = {"the MuJoCo model": _model_digest(handle.model)} if handle else {}
-            controller.simulator.reset(0)
+            if task.robot:
+                # The model has lost its own servos.
+                robot = controller.simulator.robot()
+                model["the robot"] = digest_of(
+                    [np.asarray(one, float).round(9).tolist() for one in (robot.rest, robot.own_gains, robot.idle)]
+                )
+            controller.simulator.reset(0, controller.simulator.copies)
             controller.step()
         except InputError as error:
             raise InputError(str(error)) from None
@@ -94,7 +104,7 @@ def _try(settings: ConditionSettings) -> Inspection:
         {short_path(path): digest for path, digest in files.items()},
         sorted(packages),
         None if isinstance(space, spaces.Box | spaces.Discrete) else f"the action space {space}",
-        Sizes(controller.simulator.observation.shape[1], spaces.flatdim(space), handle.model.nbuffer if handle else 0),
+        Sizes(controller.observation.shape[1], spaces.flatdim(space), handle.model.nbuffer if handle else 0),
         trace.wrote_any(),
     )
 

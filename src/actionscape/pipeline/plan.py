@@ -33,7 +33,12 @@ class Plan:
         conditions = {
             f"{c.task_label}/{c.label}": {"task": c.settings.task.name}
             | ({"kwargs": c.settings.task.kwargs} if c.settings.task.kwargs else {})
-            | _changes(c.variant.model_dump(mode="json") | c.settings.control.model_dump(exclude_none=True), usual)
+            | ({"robot": robot.model_dump(exclude_none=True)} if (robot := c.settings.task.robot) else {})
+            | _changes(
+                c.variant.model_dump(mode="json", exclude={"kwargs", "robot"})
+                | c.settings.control.model_dump(exclude_none=True),
+                usual,
+            )
             for c in self.conditions
         }
         return shared | {"conditions": conditions}

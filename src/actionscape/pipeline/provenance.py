@@ -64,13 +64,17 @@ def code_of(stage: Stage, settings: ConditionSettings) -> dict[str, str]:
     """Raises an `InputError` if a user's task or law is unfit."""
     if stage.is_empty(settings):
         return {}
-    code = library_code(stage.compute, *filter(None, [stage.join]), *settings.definitions())
-    code = code | versions(*_SIMULATORS, *stage.packages)
-    if known := TASKS.get(settings.task.name):
-        code[f"the task {settings.task.name}"] = digest_of([known.upstream, known.horizon, known.kwargs])
-    if (own := trial_of(settings)) and stage.section and own.obstacle_to_analyses:
+    if (own := trial_of(settings)) and stage.is_analysis and own.obstacle_to_analyses:
         raise InputError(f"the analyses cannot honour {own.obstacle_to_analyses}; set analyses: []")
-    return code | own.code if own else code
+    return code_with(settings, stage.compute, *filter(None, [stage.join])) | versions(*stage.packages)
+
+
+def code_with(settings: ConditionSettings, *functions: Any) -> dict[str, str]:
+    """Of these functions at work on the task and the law that the settings name."""
+    code = library_code(*functions, *settings.definitions()) | versions(*_SIMULATORS)
+    if (known := TASKS.get(settings.task.name)) and not known.robot_task:
+        code[f"the task {settings.task.name}"] = digest_of([known.upstream, known.horizon, known.kwargs])
+    return code | own.code if (own := trial_of(settings)) else code
 
 
 def check_source(path: str, digest: str) -> Header:

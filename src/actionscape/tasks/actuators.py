@@ -78,6 +78,22 @@ def _is_on_joint(model: mujoco.MjModel) -> np.ndarray:
     return np.isin(model.actuator_trntype, [mujoco.mjtTrn.mjTRN_JOINT.value, mujoco.mjtTrn.mjTRN_JOINTINPARENT.value])
 
 
+def is_on_scalar_joint(model: mujoco.MjModel) -> np.ndarray:
+    scalar = np.flatnonzero(
+        np.isin(model.jnt_type, [mujoco.mjtJoint.mjJNT_HINGE.value, mujoco.mjtJoint.mjJNT_SLIDE.value])
+    )
+    return _is_on_joint(model) & np.isin(model.actuator_trnid[:, 0], scalar)
+
+
+def is_servo(model: mujoco.MjModel) -> np.ndarray:
+    """Of position or velocity."""
+    return (
+        (model.actuator_biastype == mujoco.mjtBias.mjBIAS_AFFINE.value)
+        & model.actuator_biasprm[:, 1:3].any(axis=1)
+        & (model.actuator_plugin < 0)
+    )
+
+
 def _is_motor(model: mujoco.MjModel) -> np.ndarray:
     return (
         (model.actuator_biastype == mujoco.mjtBias.mjBIAS_NONE.value)

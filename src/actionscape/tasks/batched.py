@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 
 from actionscape.catalog import task_named
+from actionscape.errors import InputError
 from actionscape.tasks.registry import Task
 from actionscape.tasks.simulator import Simulator
 
@@ -24,6 +25,8 @@ class BatchedSimulator(Simulator):
 
     def step(self, each_substep: Callable[[], None] | None = None) -> bool:
         self._advance(each_substep)
+        if self._repeats > 1:
+            self._repeat(each_substep)
         return self._count_step()
 
     def render(self) -> Any:
@@ -34,6 +37,10 @@ class BatchedSimulator(Simulator):
     def jump(self, positions: np.ndarray) -> bool:
         """A step that puts the joints at these positions instead of simulating."""
         self._jump(positions)
+        for _ in range(self._repeats - 1):
+            earned = self.reward.copy()
+            self._jump(positions)
+            self.reward += earned
         return self._count_step()
 
     def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
@@ -43,6 +50,21 @@ class BatchedSimulator(Simulator):
             self._starts = np.array([self._draw_start(None if i else seed, options) for i in range(episodes)])
             self._last_draw = (None if options else seed, episodes)
         self._load(copies, self._starts[np.arange(len(copies)) % episodes])
+
+    def set_rate(self, hz: float) -> None:
+        steps = self.horizon
+        super().set_rate(hz)
+        if steps % self._repeats:
+            raise InputError(f"policy_hz: an action of {self._repeats} steps does not divide an episode of {steps}")
+
+    def _repeat(self, each_substep: Callable[[], None] | None) -> None:
+        earned = self.reward.copy()
+        for _ in range(self._repeats - 1):
+            if each_substep:
+                each_substep()
+            self._advance(each_substep)
+            earned += self.reward
+        self.reward[:] = earned
 
     def _count_step(self) -> bool:
         self.elapsed += 1

@@ -21,3 +21,8 @@ class TaskDefinition:
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     #: Where action 0 puts a position target. The middle of each joint's range knocks most robots over.
     centre: str = "middle"
+    #: For a task that takes any robot, its `module:Class` in `actionscape.tasks`.
+    robot_task: str | None = None
+    #: Sections of a config that it brings, and keys of a variant: by built-in mode, and for all that drive joints.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    by_mode: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -12,9 +13,10 @@ from gymnasium import spaces
 from mujoco.batch import Batch
 
 from actionscape.tasks.batched import BatchedSimulator
+from actionscape.tasks.gravity import compensate_gravity
 from actionscape.tasks.handle import FAILURES, MujocoHandle, find_mujoco
 from actionscape.tasks.robot import Robot, Wiring
-from actionscape.tasks.simulator import Simulator, vector_space
+from actionscape.tasks.simulator import Simulator, vector_space, whole_multiple
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _NO_STAGE = mujoco.mjtStage.mjSTAGE_NONE.value
@@ -40,11 +42,49 @@ class MujocoBatch(BatchedSimulator):
         self.batch = Batch(model, copies, nthread=1, persistent=observes_after_step)
         self.state = self.batch.state
         self.control = self.batch.bind("ctrl")
-        # State components are stored in the order of their bits.
-        self.qpos_at, self.qvel_at, self._ctrl_at = (
-            mujoco.mj_stateSize(model, _STATE.value & (component.value - 1))
-            for component in (mujoco.mjtState.mjSTATE_QPOS, mujoco.mjtState.mjSTATE_QVEL, mujoco.mjtState.mjSTATE_CTRL)
+        self.qpos_at, self.qvel_at, self._ctrl_at = map(
+            self._column_of, (mujoco.mjtState.mjSTATE_QPOS, mujoco.mjtState.mjSTATE_QVEL, mujoco.mjtState.mjSTATE_CTRL)
         )
+        #: Where MuJoCo may compute the law, a control is not yet the torque.
+        self._torques = None if robot.own_gains is None else self.batch.bind("qfrc_actuator")
+        self._dofs = model.jnt_dofadr[robot.joint_ids]
+
+    def _column_of(self, component: mujoco.mjtState) -> int:
+        # State components are stored in the order of their bits.
+        return mujoco.mj_stateSize(self.batch.model, _STATE.value & (component.value - 1))
+
+    def robot(self) -> Robot:
+        return self._robot
+
+    def applied(self) -> np.ndarray:
+        return super().applied() if self._torques is None else self._torques[:, self._dofs]
+
+    def set_servos(self, gains: np.ndarray) -> bool:
+        if self._torques is None:
+            return False
+        if isinstance(self, Rig):
+            self.batch.expand("actuator_biasprm")[:, self._robot.wiring.motor, 1:3] = -np.moveaxis(gains, 0, -1)
+        else:
+            self._model().actuator_biasprm[self._robot.wiring.motor, 1:3] = -gains[:, 0].T
+            self.batch.set_models(self._model())
+        return True
+
+    def set_rate(self, hz: float) -> None:
+        if self._torques is None:
+            return super().set_rate(hz)
+        self._robot = replace(self._robot, substeps=whole_multiple(hz, self.batch.model.opt.timestep))
+        self.timestep = self._robot.substeps * self.batch.model.opt.timestep
+
+    def compensate_gravity(self) -> None:
+        if self._torques is None:
+            return super().compensate_gravity()
+        # A rig has a copy of a model that is compensated already.
+        if not isinstance(self, Rig):
+            compensate_gravity(self._model(), self._robot)
+            self.batch.set_models(self._model())
+
+    def _model(self) -> mujoco.MjModel:
+        return self._robot.model
 
     def diverged(self) -> np.ndarray:
         return self.batch.warning[:, FAILURES, 1].any(axis=1)
@@ -86,7 +126,39 @@ class MujocoBatch(BatchedSimulator):
         """Fill in observations and rewards."""
 
 
-class MujocoTask(MujocoBatch):
+class ShownInUpstream(MujocoBatch):
+    """Keeps its first copy in step with an environment that a user can reach."""
+
+    _shown: np.ndarray
+
+    @property
+    def _handle(self) -> MujocoHandle:
+        handle = find_mujoco(self.upstream)
+        assert handle is not None
+        return handle
+
+    def write_upstream(self) -> None:
+        handle = self._handle
+        mujoco.mj_setState(handle.model, handle.data, self.state[0], _STATE)
+        mujoco.mj_forward(handle.model, handle.data)
+        self._shown = self._upstream_state()
+
+    def read_upstream(self) -> None:
+        self.batch.set_models(self._handle.model)
+        # Unless it was edited, it may lag behind: training steps past the environment.
+        if not np.array_equal(state := self._upstream_state(), self._shown):
+            self.state[0] = state
+
+    def _upstream_state(self) -> np.ndarray:
+        handle, state = self._handle, np.empty(self.batch.nstate)
+        mujoco.mj_getState(handle.model, handle.data, state, _STATE)
+        return state
+
+    def _model(self) -> mujoco.MjModel:
+        return self._handle.model
+
+
+class MujocoTask(ShownInUpstream):
     """A task that takes its model and its starts from the upstream environment.
 
     A subclass vectorises the observation and the reward, and nothing else.
@@ -112,29 +184,6 @@ class MujocoTask(MujocoBatch):
         self.goal = np.zeros((copies, self.goal_size))
         self._inputs = self._observed()
         self._shown = self._upstream_state()
-
-    @property
-    def _handle(self) -> MujocoHandle:
-        handle = find_mujoco(self.upstream)
-        assert handle is not None
-        return handle
-
-    def write_upstream(self) -> None:
-        handle = self._handle
-        mujoco.mj_setState(handle.model, handle.data, self.state[0], _STATE)
-        mujoco.mj_forward(handle.model, handle.data)
-        self._shown = self._upstream_state()
-
-    def read_upstream(self) -> None:
-        self.batch.set_models(self._handle.model)
-        # Unless it was edited, it may lag behind: training steps past the environment.
-        if not np.array_equal(state := self._upstream_state(), self._shown):
-            self.state[0] = state
-
-    def _upstream_state(self) -> np.ndarray:
-        handle, state = self._handle, np.empty(self.batch.nstate)
-        mujoco.mj_getState(handle.model, handle.data, state, _STATE)
-        return state
 
     def _observation_space(self, upstream: gymnasium.Env) -> spaces.Box:
         return vector_space(upstream.observation_space)
@@ -174,7 +223,7 @@ class Rig(MujocoBatch):
         model.actuator_ctrlrange[motor] = np.sort(model.actuator_ctrlrange[motor] / scale[:, None])
         model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_SENSOR.value
         # A huge rotor inertia holds a joint of any type still, and leaves every address as it is.
-        model.dof_armature[_base_dofs(model)] = 1e9
+        model.dof_armature[_base_dofs(model, robot.joint_ids)] = 1e9
         super().__init__(robot, model, copies, spaces.Box(0, 0, (0,)), action_space)
 
     def read_upstream(self) -> None:
@@ -182,15 +231,17 @@ class Rig(MujocoBatch):
 
     def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
         self.batch.reset([0], stage=_NO_STAGE)
+        if self._torques is not None:
+            self.batch.qpos[0], self.batch.ctrl[0] = self._robot.rest, self._robot.idle
         return self.state[0].copy()
 
     def _observe(self) -> None:
         pass
 
 
-def _base_dofs(model: mujoco.MjModel) -> list[int]:
+def _base_dofs(model: mujoco.MjModel, joints: np.ndarray) -> list[int]:
     """The degrees of freedom without a motor that lie between the world and a motor."""
-    driven = set(model.jnt_dofadr[model.actuator_trnid[:, 0]])
+    driven = set(model.jnt_dofadr[joints])
     above = set()
     for dof in driven:
         while (dof := model.dof_parentid[dof]) >= 0:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from actionscape.catalog import TASKS, task_named
+from actionscape.config.robot import RobotSettings
 from actionscape.errors import InputError, unknown
 from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.entropy import fixed_entropy
@@ -19,6 +20,8 @@ from actionscape.tasks.simulator import Simulator
 if TYPE_CHECKING:
     from actionscape.tasks.robot import Robot
 
+#: By name, so that it counts only for the results of tasks for any robot.
+SCENE = "actionscape.tasks.robots.scene:Scene"
 #: Arguments that change only how a task is drawn.
 DRAWING = {"render_mode", "render_kwargs", "width", "height", "camera_id", "camera_name", "default_camera_config"}
 
@@ -31,6 +34,10 @@ class Task:
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     #: Makes the context in which each copy is built, which decides what unseeded randomness draws.
     entropy: Callable[[], AbstractContextManager[Any]] = field(default=nullcontext, compare=False, repr=False)
+    #: For a task that takes any robot.
+    robot: RobotSettings | None = None
+    #: Whether a law drives its joints, in place of any servos that it has.
+    replaces_servos: bool = False
     #: Whether to drive it as the first release did.
     format_1: bool = False
     #: Makes each copy as a user has changed the task, given a function that builds it as shipped.
@@ -43,7 +50,7 @@ class Task:
 
     @property
     def kind(self) -> type[Simulator]:
-        return pkgutil.resolve_name(f"actionscape.tasks.{task_named(self.name).simulator}")
+        return pkgutil.resolve_name(f"actionscape.tasks.{task_named(self.name, self.robot).simulator}")
 
     def undrawn(self) -> "Task":
         """For copies that nobody watches."""
@@ -52,6 +59,8 @@ class Task:
     def upstream(self) -> gymnasium.Env:
         """The environment as its authors ship it."""
         build = self.name if callable(self.name) else partial(self._make, self.name)
+        if self.robot:
+            build = partial(pkgutil.resolve_name(SCENE), self.name, self.kwargs, self.robot)
         return self.edit(build) if self.edit else build()
 
     def _make(self, name: str) -> gymnasium.Env:
@@ -75,7 +84,8 @@ def _registered(name: str) -> str:
     """The Gymnasium id of a task, once all that defines it is imported."""
     if ":" in name:
         module, name = name.rsplit(":", 1)
-        import_user_module(module)
+        if isinstance(getattr(import_user_module(module), name, None), type) and name not in gymnasium.registry:
+            raise InputError(f"{name} is no Gymnasium id; if it is a RobotTask, give it a robot")
     if name not in gymnasium.registry:
         with warnings.catch_warnings():
             # It looks for a display at once. Whoever draws without one is told then.

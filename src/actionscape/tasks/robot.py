@@ -38,20 +38,36 @@ class Robot:
     #: Why no law can track a target, and why none can run at each step of the physics.
     obstacle_to_tracking: str | None = None
     obstacle_to_substeps: str | None = None
+    #: kp and kd of the servos that it was shipped with, NaN where it had none. With these, its motors are in SI
+    #: units, and MuJoCo can compute a linear law.
+    own_gains: np.ndarray | None = None
+    #: A site.
+    hand: int | None = None
+    #: Each `ctrl` at the start of an episode.
+    idle: np.ndarray | float = 0.0
+
+    @property
+    def joint_ids(self) -> np.ndarray:
+        return self.model.actuator_trnid[self.wiring.motor, 0]
+
+    @property
+    def strength(self) -> np.ndarray:
+        """The torque at each joint for a control of 1."""
+        model, motor = self.model, self.wiring.motor
+        return model.actuator_gear[motor, 0] * model.actuator_gainprm[motor, 0] * self.wiring.scale
 
     def joints(self, qpos_at: int = 0, qvel_at: int = 0, ctrl_at: int = 0) -> np.ndarray:
         """The `JOINT` records, for a state in which qpos, qvel and ctrl start at these columns."""
         model, motor = self.model, self.wiring.motor
-        joints, ids = np.zeros(len(motor), JOINT), model.actuator_trnid[motor, 0]
+        joints, ids = np.zeros(len(motor), JOINT), self.joint_ids
         joints["position"] = qpos_at + model.jnt_qposadr[ids]
         joints["velocity"] = qvel_at + model.jnt_dofadr[ids]
         joints["control"] = ctrl_at + motor
         joints["rest"], joints["limited"] = self.rest[model.jnt_qposadr[ids]], model.jnt_limited[ids]
         joints["top_speed"] = TOP_SPEED
         joints["min_control"], joints["max_control"] = self.wiring.bounds
-        strength = model.actuator_gear[motor, 0] * model.actuator_gainprm[motor, 0] * self.wiring.scale
-        joints["direction"] = np.sign(strength)
-        for record, joint, force in zip(joints, ids, np.abs(strength) * joints["max_control"], strict=True):
+        joints["direction"] = np.sign(self.strength)
+        for record, joint, force in zip(joints, ids, np.abs(self.strength) * joints["max_control"], strict=True):
             if model.jnt_limited[joint]:
                 low, high = model.jnt_range[joint]
                 record["centre"], record["half_range"] = (high + low) / 2, (high - low) / 2

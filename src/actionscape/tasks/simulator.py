@@ -8,8 +8,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from actionscape.errors import InputError
+
 if TYPE_CHECKING:
     from actionscape.tasks.registry import Task
+    from actionscape.tasks.robot import Robot
 
 
 class Torques(NamedTuple):
@@ -48,6 +51,7 @@ class Simulator(ABC):
     control: np.ndarray
     #: If set, and a law runs at each step of the physics, gets `state` as it was at one of them, at each in turn.
     glimpse: np.ndarray | None = None
+    _repeats = 1
 
     def __init__(self, copies: int, observation_space: spaces.Box, action_space: spaces.Space) -> None:
         self.copies = copies
@@ -133,6 +137,37 @@ class Simulator(ABC):
         """`joints`, for a law that will write their controls. Raises an `InputError` if such a law cannot."""
         return self.joints()
 
+    def robot(self) -> "Robot":
+        """Raises an `InputError` if it has no MuJoCo model with joints to drive."""
+        raise InputError("it has no MuJoCo model")
+
+    def set_servos(self, gains: np.ndarray) -> bool:
+        """Whether MuJoCo from now on adds `-kp * position - kd * velocity` to each control, and clips only the sum.
+
+        `gains` is [kp and kd, copy, joint].
+        """
+        return False
+
+    def set_rate(self, hz: float) -> None:
+        """From now on, an action lasts for several of the task's own steps, whose rewards add up."""
+        self._repeats = whole_multiple(hz, self.timestep)
+        self.timestep, self.horizon = self.timestep * self._repeats, -(-self.horizon // self._repeats)
+
+    def call_at(self, seconds: float, function: Callable[[], None]) -> None:
+        """In each step, this long after its start."""
+        raise InputError(f"on this task a delay must be a whole number of actions, each of {self.timestep:g} s")
+
+    def compensate_gravity(self) -> None:
+        raise InputError("gravity_compensation needs a task with the key robot")
+
+    def succeeded(self) -> np.ndarray | None:
+        """For each copy whose episode has just ended, whether it was a success, if the task says so."""
+        return None
+
+    def applied(self) -> np.ndarray:
+        """The controls [copy, joint] that last drove the joints."""
+        return self.state[:, self.joints()["control"]]
+
     def pass_actions(self) -> None:  # noqa: B027
         """The task's own actions will be written to `control`. Raises an `InputError` if they would do nothing."""
 
@@ -165,6 +200,17 @@ class Simulator(ABC):
         joints = self.joints()
         self.state[:, joints["position"]] = positions
         self.state[:, joints["velocity"]] = 0
+
+
+def whole_multiple(hz: float, timestep: float) -> int:
+    """How many steps of this length an action lasts."""
+    count = max(1, round(1 / (hz * timestep)))
+    if abs(count * timestep * hz - 1) > 1e-3:
+        near = " or ".join(
+            f"{1 / (n * timestep):.5g}" for n in dict.fromkeys(max(1, int(1 / (hz * timestep)) + k) for k in (0, 1))
+        )
+        raise InputError(f"policy_hz: an action must last a whole number of steps of {timestep:g} s; use {near}")
+    return count
 
 
 def take_over(owner: object, attributes: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import gymnasium
@@ -14,6 +15,7 @@ from actionscape.tasks.actuators import check_motors, force_limits, named, witho
 from actionscape.tasks.handle import MujocoHandle, find_mujoco
 from actionscape.tasks.joints import NO_BOUND
 from actionscape.tasks.robot import Robot, Wiring
+from actionscape.tasks.servos import Servos
 from actionscape.tasks.substeps import Interceptor
 
 STARTS = 16
@@ -40,6 +42,8 @@ def survey(env: gymnasium.Env) -> Robot:
     if not isinstance(space, spaces.Box):
         raise InputError(f"its action space is {space}, not a vector of torques")
     handle = _started(env, 0)
+    if isinstance(env, Servos):
+        return _with_servos(env)
     model = copy.copy(handle.model)
     check_motors(model)
     if space.shape != (model.nactuator,):
@@ -52,6 +56,17 @@ def survey(env: gymnasium.Env) -> Robot:
     responses = _respond(env, actions, 0) + _respond(env, actions[::-1], 1)[::-1]
     wiring = _fit(model, actions.astype(float), _steady_ctrl(model, responses), bounds)
 
+    return _robot(model, wiring, rest, responses)
+
+
+def _with_servos(env: Servos) -> Robot:
+    model = env.model_with_motors()
+    responses = _respond(env, np.zeros((len(AMPLITUDES), model.nactuator)), 0)
+    robot = _robot(model, Wiring.direct(env.action_space), _rest_pose(env, model), responses)
+    return replace(robot, own_gains=env.own_gains)
+
+
+def _robot(model: mujoco.MjModel, wiring: Wiring, rest: np.ndarray, responses: list[Response]) -> Robot:
     # An action repeat may stop early where an episode ends.
     counts = {one.substeps for one in responses if not one.ended} or {max(one.substeps for one in responses)}
     if not max(counts):
@@ -82,7 +97,8 @@ def _rest_pose(env: gymnasium.Env, model: mujoco.MjModel) -> np.ndarray:
     for seed in range(STARTS):
         handle = _started(env, seed)
         now = handle.model
-        if now.nactuator != model.nactuator or not np.allclose(_ctrl_limits(now), _ctrl_limits(model)):
+        is_same = now.nactuator == model.nactuator
+        if not (is_same and (isinstance(env, Servos) or np.allclose(_ctrl_limits(now), _ctrl_limits(model)))):
             raise InputError("its motors or their limits change from one episode to the next")
         starts.append(handle.data.qpos[now.jnt_qposadr[now.actuator_trnid[:, 0]]])
     ids = model.actuator_trnid[:, 0]

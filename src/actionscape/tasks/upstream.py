@@ -18,6 +18,7 @@ from actionscape.tasks.handle import find_mujoco, layers
 from actionscape.tasks.physics import Rig
 from actionscape.tasks.registry import Task
 from actionscape.tasks.robot import Robot
+from actionscape.tasks.servos import Servos, with_motors
 from actionscape.tasks.simulator import Simulator, Torques, vector_space
 from actionscape.tasks.substeps import Interceptor
 from actionscape.tasks.survey import TOLERANCE, survey
@@ -60,14 +61,14 @@ class Upstream(Simulator):
         self._mirrored: list[list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = [[] for _ in self.envs]
         self._interceptors: list[Interceptor] = []
         self._measure: Callable[[int], np.ndarray] | None = None
-        self._failed = np.zeros(copies, bool)
+        self._failed, self._success = np.zeros(copies, bool), np.full(copies, np.nan)
 
     @classmethod
     def of(cls, task: Task, copies: int, make: Callable[[], gymnasium.Env]) -> Simulator:
         from actionscape.tasks.format1 import Format1Upstream, assumed_robot
 
         kind, measure = (Format1Upstream, assumed_robot) if task.format_1 else (cls, survey)
-        return kind(make, copies, partial(_robot_of, task, measure))
+        return kind(partial(_built, task, make), copies, partial(_robot_of, task, measure))
 
     def _start(self, copies: np.ndarray, seed: int | None, episodes: int, options: dict[str, Any] | None) -> None:
         self._failed[copies] = False
@@ -116,6 +117,21 @@ class Upstream(Simulator):
         self._slack = 10 * TOLERANCE * np.abs(robot.wiring.scale) * np.ptp(robot.wiring.bounds, axis=0)
         return joints
 
+    def robot(self) -> Robot:
+        return self._survey()
+
+    def set_servos(self, gains: np.ndarray) -> bool:
+        if not isinstance(self.upstream, Servos):
+            return False
+        for env, own in zip(self.envs, gains.swapaxes(0, 1), strict=True):
+            env.gains[:] = own  # type: ignore[attr-defined]
+        # A command is clipped only once MuJoCo has added the rest of the law.
+        self._as_action = np.copy
+        return True
+
+    def succeeded(self) -> np.ndarray | None:
+        return None if np.isnan(self._success).all() else self._success > 0
+
     def pass_actions(self) -> None:
         space = self.action_space
         if self._handles and isinstance(space, spaces.Box) and space.shape == ((model := self._handles[0].model).nu,):
@@ -139,6 +155,9 @@ class Upstream(Simulator):
             self._measure = lambda copy: self._handles[copy].data.actuator_force
             return Torques(measured[: model.nu], *force_limits(model))
         assert torques is not None
+        if isinstance(self.upstream, Servos):
+            self._measure = lambda copy: self._handles[copy].data.actuator_force
+            return torques._replace(columns=measured)
         if self._interceptors or not (neutral := self._survey().wiring.neutral).any():
             return torques
         self._measure = lambda copy: self.control[copy] - neutral
@@ -152,33 +171,42 @@ class Upstream(Simulator):
         self._mirror(0)
 
     def _step_copy(self, copy: int, each_substep: Callable[[], None] | None) -> None:
-        action = self._as_action(self.control[copy])
-        try:
-            outcome = self._step_under(each_substep, copy, action) if each_substep else self.envs[copy].step(action)
-        except self._physics_errors:
-            self._failed[copy] = terminated = truncated = True
-        else:
-            observation, self.reward[copy], terminated, truncated, self.info = outcome
-            self.observation[copy] = self._flatten(observation)
+        earned = 0.0
+        for repeat in range(self._repeats):
+            if repeat and each_substep:
+                each_substep()
+            action = self._as_action(self.control[copy])
+            try:
+                outcome = self._step_under(each_substep, copy, action) if each_substep else self.envs[copy].step(action)
+            except self._physics_errors:
+                self._failed[copy] = True
+                return self._note_end(copy, True)
+            observation, reward, terminated, truncated, self.info = outcome
+            self.observation[copy], self.reward[copy] = self._flatten(observation), earned + reward
+            earned = self.reward[copy]
             self._mirror(copy)
             if self._measure:
                 torques = self._measure(copy)
                 self.state[copy, 3 * self._size :][: len(torques)] = torques
-        if terminated or truncated:
-            self._note_end(copy, terminated)
+            if terminated or truncated:
+                self._success[copy] = self.info.get("is_success", np.nan)
+                return self._note_end(copy, terminated)
 
     def _step_under(self, law: Callable[[], None], copy: int, action: np.ndarray) -> tuple:
         assert self._robot is not None
         data, wiring, control = self._handles[copy].data, self._robot.wiring, self.control[copy]
-        substeps = self._robot.substeps
+        substeps, has_motors = self._robot.substeps, self._robot.own_gains is None
 
         def before(substep: int) -> None:
             if substep:
                 self._mirror(copy)
                 law()
                 # Rounded as the first substep's action was.
-                data.ctrl[wiring.motor] = wiring.scale * control.astype(action.dtype)
-            elif (np.abs(data.ctrl[wiring.motor] - wiring.scale * control) > self._slack).any():
+                if isinstance(env := self.envs[copy], Servos):
+                    env.command(control)
+                else:
+                    data.ctrl[wiring.motor] = wiring.scale * control.astype(action.dtype)
+            elif has_motors and (np.abs(data.ctrl[wiring.motor] - wiring.scale * control) > self._slack).any():
                 # No trial meets every state, and the later substeps would bypass what the environment does here.
                 raise InputError(
                     "rate: physics cannot drive this task: here its step did not turn the action into ctrl as in "
@@ -213,12 +241,20 @@ class Upstream(Simulator):
             target[:] = source[addresses]
 
 
+def _built(task: Task, make: Callable[[], gymnasium.Env]) -> gymnasium.Env:
+    env = make()
+    try:
+        return with_motors(env) if task.replaces_servos and not isinstance(env, Servos) else env
+    except InputError as cause:
+        raise InputError(f"no law can drive this task: {cause}. Use mode native") from None
+
+
 def _robot_of(task: Task, measure: Callable[[gymnasium.Env], Robot]) -> Robot:
     """Measured once, on a spare copy. Raises an `InputError` with the cause if it has no torque-driven joints."""
     if not task.surveyed:
         with fixed_entropy(), closing(task.undrawn().upstream()) as spare:
             try:
-                task.surveyed.append(measure(spare))
+                task.surveyed.append(measure(_built(task, lambda: spare)))
             except InputError as cause:
                 task.surveyed.append(str(cause))
     if isinstance(found := task.surveyed[0], str):

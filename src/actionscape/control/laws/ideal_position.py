@@ -1,9 +1,10 @@
 """An action is the next angle itself, and the physics is skipped."""
 
-from actionscape.catalog import TASKS, task_named
+from actionscape.catalog import TASKS
 from actionscape.control.laws.position import Position
 from actionscape.errors import InputError
 from actionscape.runtime.deferred import deferred
+from actionscape.tasks.definition import TaskDefinition
 
 with deferred():
     from actionscape.tasks.joints import joint_limits
@@ -14,8 +15,8 @@ class IdealPosition(Position):
     gain_names = ()
 
     @classmethod
-    def check(cls, task: str) -> None:
-        if not task_named(task).posable:
+    def check(cls, task: TaskDefinition) -> None:
+        if not task.posable:
             posable = ", ".join(name for name, known in TASKS.items() if known.posable)
             raise InputError(f"ideal_position skips the physics, which has a meaning only on {posable}")
 
@@ -28,6 +29,5 @@ class IdealPosition(Position):
             self.target.clip(*self._stops, out=self.target)
 
     def step(self) -> bool:
-        self.aim()
-        self.drive()
+        self.steer()
         return self.simulator.jump(self.target)  # type: ignore[attr-defined]

@@ -11,6 +11,8 @@ class ControlSetting(Section):
     """Its fields are keys of a variant and arguments of `make_env`. At their defaults none of its code runs."""
 
     name: ClassVar[str]
+    #: Whether it counts where gains are tuned, which is done without actions.
+    on_rig: ClassVar[bool] = True
 
     def adjust(self, controller: JointController) -> None:
         raise NotImplementedError

@@ -75,12 +75,12 @@ class Rollout:
         env: Any = monitor.env
         simulator = env.simulator
         stop = min(first + simulator.horizon - simulator.elapsed, self.steps) - 1
-        act_at = self.actor.act_on(simulator.observation, env.controller.action)
+        act_at = self.actor.act_on(env.controller.observation, env.controller.action)
         play(env.controller, act_at, self.rewards, range(first, stop))
         monitor.rewards += self.rewards[first:stop, 0].tolist()
         monitor.total_steps += stop - first
         self.learner.num_timesteps += stop - first
-        self.learner._last_obs = simulator.observation
+        self.learner._last_obs = env.controller.observation
         return stop
 
     def _step(self, step: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from actionscape.catalog import STAGES
 from actionscape.config.conditions import Condition
-from actionscape.config.fields import SeededSection
+from actionscape.config.fields import Section
 from actionscape.config.settings import ConditionSettings
 from actionscape.pipeline.costs import Sizes
 from actionscape.store.files import Made
@@ -42,8 +42,9 @@ class Stage(Generic[Settings]):
     #: Of each of these stages it takes the condition's results: those of its own seed, or all if it has none.
     made_from: tuple[str, ...] = ()
     per_seed: bool = True
-    #: Its keys in a config. With one, it is an analysis that `analyses` can name.
-    section: type[SeededSection] | None = None
+    #: Its keys in a config. An analysis is made only where `analyses` names that section.
+    section: type[Section] | None = None
+    is_analysis: bool = False
     #: Whose versions count, besides the simulators'.
     packages: tuple[str, ...] = ()
     #: Rough needs: one core's time, and the bytes that grow with the job, beside the MB that the libraries take.

@@ -4,7 +4,7 @@ from typing import Any
 
 from actionscape.config.settings import ConditionSettings
 from actionscape.control.controller import TORQUE
-from actionscape.control.gains import TUNED, checked_gains
+from actionscape.control.gains import TUNED
 from actionscape.pipeline.stages.definition import Job, Stage
 from actionscape.runtime.deferred import deferred
 from actionscape.store.files import Made
@@ -21,10 +21,11 @@ def _find(job: Job[ConditionSettings]) -> Made:
         return Made(assessment)
     setup = Setup.of(job.settings)
     found = read_gains(job.twin) if job.twin else setup.find_gains(wanted, progress=True)
-    simulator, law = setup.task.simulator(1), setup.law
-    table = checked_gains(found, law.gain_names, len(simulator.joints()), law.name)
-    gains = scaled_gains(dict(zip(law.gain_names, table, strict=True)), wanted.scale)
-    return Made(gains | (assessment if law.target_kind == TORQUE else assess_gains(simulator, setup.with_gains(gains))))
+    controller = setup.with_gains(found).attach(setup.task.simulator(1))
+    gains = scaled_gains(dict(zip(controller.gain_names, controller.gains[:, 0].tolist(), strict=True)), wanted.scale)
+    if controller.target_kind == TORQUE:
+        return Made(gains | assessment)
+    return Made(gains | assess_gains(controller.simulator, setup.with_gains(gains)))
 
 
 def _unscaled(settings: ConditionSettings) -> ConditionSettings | None:

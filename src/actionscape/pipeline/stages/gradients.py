@@ -88,6 +88,7 @@ GRADIENTS = Stage(
     compute=_measure,
     made_from=("runs",),
     section=Gradients,
+    is_analysis=True,
     seconds=_seconds,
     memory=_memory,
     pieces=lambda settings: settings.gradients.checkpoints + 1,

@@ -92,6 +92,7 @@ LANDSCAPES = Stage(
     compute=_map,
     made_from=("runs",),
     section=Landscape,
+    is_analysis=True,
     seconds=_seconds,
     memory=_memory,
     pieces=lambda settings: settings.landscape.grid**2,

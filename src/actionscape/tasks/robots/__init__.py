@@ -1,0 +1,1 @@
+"""Tasks for any robot that an MJCF file describes."""

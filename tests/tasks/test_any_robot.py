@@ -1,0 +1,235 @@
+"""Any MJCF as it is shipped, and the tasks for it, against plain MuJoCo."""
+
+import copy
+import re
+import shutil
+from pathlib import Path
+
+import mujoco
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from setups import ARM, QUADRUPED, planned
+
+from actionscape import RobotTask, make_env
+from actionscape.errors import InputError
+
+GRIPPER = """
+<body name="left" pos="0 0.05 0.1">
+  <joint name="left" type="slide" axis="0 1 0" range="0 0.04"/><geom type="sphere" size=".01"/></body>
+<body name="right" pos="0 -0.05 0.1">
+  <joint name="right" type="slide" axis="0 -1 0" range="0 0.04"/><geom type="sphere" size=".01"/></body>
+"""
+
+
+def edited(source, *edits):
+    text = source.read_text()
+    for pattern, new in zip(edits[::2], edits[1::2], strict=True):
+        text, count = re.subn(pattern, new, text, flags=re.DOTALL)
+        assert count
+    Path("robot.xml").write_text(text)
+    return "robot.xml"
+
+
+def follows_the_shipped_model(env, file, steps=30, rest=(0, 0.5, 1.7, 0.7)):
+    model = mujoco.MjModel.from_xml_path(str(file))
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    data, rng = mujoco.MjData(model), np.random.default_rng(0)
+    env.reset(seed=0)
+    data.qpos = env.data.qpos
+    for action in rng.uniform(-1, 1, (steps, 4)).astype(np.float32):
+        env.step(action)
+        data.ctrl[:4] = (rest + 0.5 * action.astype(float)) * model.actuator_gear[:4, 0]
+        mujoco.mj_step(model, data, 5)
+    np.testing.assert_allclose(env.data.qpos, data.qpos, atol=1e-6)
+
+
+@pytest.mark.parametrize("edits", [(), ("<position kp", '<position gear="2" kp'), ('kv="4"', 'dampratio="1"')])
+def test_the_models_own_gains_give_the_shipped_robot(edits):
+    file = edited(ARM, *edits, ' kv="1"', "")
+    follows_the_shipped_model(make_env("reach", "position", "model", robot=file, gravity_compensation=False), file)
+
+
+def test_a_servos_damping_may_be_written_as_its_joints():
+    file = edited(ARM, ' kv="."', "", 'damping="0.05"', 'damping="2"', 'forcerange="[^"]*"', "")
+    env = make_env("reach", "position", "model", robot={"file": file, "torque_limit": 999}, gravity_compensation=False)
+    assert env.setup.gains == {"kp": [60, 60, 60, 20], "kd": [2] * 4}
+    follows_the_shipped_model(env, file)
+
+
+@pytest.mark.parametrize(
+    ("edits", "limit"),
+    [
+        ((), 15),
+        (('<position joint="turn"/>', '<motor joint="turn" gear="-4" ctrlrange="-2 2" forcerange="-9 9"/>'), 8),
+        (('name="turn"', 'name="turn" actuatorfrcrange="-3 3"'), 3),
+    ],
+)
+def test_the_torque_limit_is_the_tightest_that_the_model_states(edits, limit):
+    env = make_env("reach", robot=edited(ARM, *edits), gravity_compensation=False)
+    env.reset(seed=0)
+    env.step([1, 0, 0, 0])
+    assert env.task.torque[0] == pytest.approx([limit, 0, 0, 0])
+
+
+def test_without_actuators_or_limits_every_joint_can_hold_its_load_twice_over():
+    file = edited(ARM, "<actuator>.*</actuator>", "")
+    model = mujoco.MjModel.from_xml_path(file)
+    data = mujoco.MjData(model)
+    data.qpos = 0, 1.5, 0.2, 0
+    mujoco.mj_forward(model, data)
+    limits = make_env("reach", robot=file).task.torque_limit
+    assert (limits > 1.8 * abs(data.qfrc_bias)).all() and limits.max() < 30
+
+
+@pytest.mark.parametrize(
+    "actuators",
+    [
+        '<position joint="left" kp="200" kv="5"/><position joint="right" kp="200" kv="5"/>',
+        '<motor joint="left" ctrlrange="-20 20"/><motor joint="right" ctrlrange="-20 20"/>',
+    ],
+)
+def test_a_gripper_is_held_and_not_compared(actuators):
+    file = edited(ARM, "<site", f"{GRIPPER}<site", "</actuator>", f"{actuators}</actuator>", '0.7"', '0.7 .02 .03"')
+    env = make_env("reach", "position", robot=file)
+    assert env.action_space.shape == (4,)
+    env.reset(seed=0)
+    for step in range(60):
+        env.step(np.full(4, step < 10))
+    assert env.data.qpos[4:] == pytest.approx([0.02, 0.03], abs=1e-3)
+
+
+def test_the_hand_is_the_site_on_the_last_link_or_else_its_centre_of_mass_or_what_is_named():
+    def hand_and_data(robot):
+        env = make_env("reach", robot=robot)
+        env.reset(seed=0)
+        return env.task.hand.xpos[0], env.data
+
+    for robot, expected in [
+        (ARM, lambda data: data.site("tip").xpos),
+        (edited(ARM, "<site[^>]*>", ""), lambda data: data.body("palm").xipos),
+        ({"file": ARM, "hand": "lower"}, lambda data: data.body("lower").xpos),
+    ]:
+        hand, data = hand_and_data(robot)
+        np.testing.assert_allclose(hand, expected(data), atol=1e-12)
+    assert data.ctrl.shape == (4,) and make_env("reach", robot=robot).action_space.shape == (3,)
+
+
+def test_visual_shapes_go_but_their_mass_stays():
+    mesh = '<asset><mesh name="m" vertex="0 0 0 .2 0 0 0 .2 0 0 0 .2"/></asset><worldbody>'
+    file = edited(ARM, "<worldbody>", mesh, "<site", '<geom type="mesh" mesh="m" contype="0" conaffinity="0"/><site')
+    ours, shipped = make_env("reach", robot=file).model, mujoco.MjModel.from_xml_path(file)
+    assert (ours.nmesh, shipped.nmesh) == (0, 1)
+    np.testing.assert_allclose(ours.body_inertia, shipped.body_inertia)
+
+
+def test_menagerie_names_go_through_its_makers_package(monkeypatch):
+    Path("models/unitree_go2").mkdir(parents=True)
+    shutil.copy(QUADRUPED, "models/unitree_go2/scene.xml")
+    monkeypatch.setenv("MENAGERIE_ROOT", "models")
+    assert make_env("walk", robot="menagerie:unitree_go2").action_space.shape == (12,)
+    with pytest.raises(InputError, match="unitree_go2"):
+        make_env("walk", robot="menagerie:unitree_goo2")
+
+
+@pytest.mark.parametrize(
+    ("task", "source", "edits", "keys", "cause"),
+    [
+        ("walk", ARM, (), {}, "use reach"),
+        ("reach", QUADRUPED, (), {}, "set robot.hand"),
+        ("reach", QUADRUPED, (), {"hand": "rear_left_shin"}, "use walk"),
+        ("walk", QUADRUPED, ("<keyframe>.*</keyframe>", ""), {}, "front_left_knee rests at 0.*set robot.pose"),
+        ("reach", ARM, (), {"pose": "hom"}, "did you mean 'home'"),
+        ("reach", ARM, (), {"pose": {"elbow": 90}}, "rests at 90"),
+        ("reach", ARM, (), {"hand": "tipp"}, "did you mean 'tip'"),
+        ("reach", ARM, (), {"hand": "turret"}, "hardly move"),
+        ("reach", ARM, (), {"joints": ["turn", "elbo"]}, "did you mean 'elbow'"),
+        ("reach", ARM, (), {"torque_limit": [1, 2]}, "has 2 numbers"),
+        ("reach", ARM, (), {"timestep": 0.003}, "must divide"),
+        ("reach", ARM, ("<geom fromto", "<geom frmto"), {}, "cannot read"),
+        ("reach", ARM, (), {"file": "none.xml"}, "no file none.xml"),
+    ],
+)
+def test_what_cannot_be_known_or_right_names_the_key(task, source, edits, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        make_env(task, robot={"file": edited(source, *edits), **keys})
+
+
+def test_a_walker_stands_on_an_added_floor_and_a_fall_ends_its_episode():
+    def episode(mode):
+        env, over, steps = make_env("walk", mode, robot=QUADRUPED), False, 0
+        env.reset(seed=1)
+        while not over:
+            *_, terminated, truncated, info = env.step(np.zeros(12))
+            over, steps = terminated or truncated, steps + 1
+        return steps < 100, terminated, info["is_success"]
+
+    assert episode("position") == (False, False, False)
+    assert episode("torque") == (True, True, False)
+
+
+def test_a_walker_that_moves_as_commanded_succeeds_whichever_way_it_faces():
+    env = make_env("walk", "position", robot=QUADRUPED, gait=0)
+    env.reset(seed=1)
+    task, base = env.task, env.task.joint(0)
+    forwards, sideways, turn = task.command[0] * task.scale
+    # Facing along y.
+    base.qpos[0, 3:], base.qvel[0] = [0.5**0.5, 0, 0, 0.5**0.5], [-sideways, forwards, 0, 0, 0, turn]
+    env.simulator.refresh()
+    assert task.reward()[0] > 0.98 and task.success()[0]
+    base.qvel[0] *= -1
+    assert task.reward()[0] < 0.6 and not task.success()[0]
+
+
+@pytest.mark.filterwarnings("ignore:.*(infinity|render modes|spec|symmetric)")
+@pytest.mark.parametrize(("task", "robot"), [("reach", ARM), ("walk", QUADRUPED)])
+def test_an_environment_passes_the_checker_copies_mid_episode_and_starts_alike_under_each_mode(task, robot):
+    env = make_env(task, "delta_target", robot=robot, smoothing=0.05, delay=0.04)
+    check_env(env, skip_render_check=True)
+    first = env.reset(seed=3)[0]
+    np.testing.assert_array_equal(make_env(task, robot=robot).reset(seed=3)[0], first[: -env.action_space.shape[0]])
+    action = np.full(env.action_space.shape, 0.3)
+    for _ in range(5):
+        env.step(action)
+    twin = copy.deepcopy(env)
+    for _ in range(5):
+        ours, theirs = env.step(-action), twin.step(-action)
+        np.testing.assert_allclose(np.r_[ours[:2]], np.r_[theirs[:2]], atol=1e-5)
+    np.testing.assert_array_equal(env.reset()[0], twin.reset()[0])
+
+
+class Late(RobotTask):
+    """It reads a field only now and then."""
+
+    bonus = 1.0
+
+    def observation(self):
+        return [self.position]
+
+    def reward(self):
+        return self.bonus * self.body("palm").xipos[:, 2] if self.velocity.any() else np.zeros(self.copies)
+
+
+def test_an_own_task_reads_current_values_and_takes_kwargs():
+    env = make_env(Late, robot=ARM, bonus=2)
+    env.reset(seed=0)
+    assert env.step(np.ones(4))[1] == pytest.approx(2 * env.data.body("palm").xipos[2])
+    with pytest.raises(InputError, match="did you mean 'bonus'"):
+        make_env(Late, robot=ARM, bonos=2)
+    with pytest.raises(InputError, match="one value for each copy"):
+        make_env(type("Flat", (Late,), {"reward": lambda self: self.position}), robot=ARM)
+
+
+def test_a_task_brings_defaults_that_any_layer_of_a_config_overrides():
+    config = """
+    compare: [{task: walk, robot: a.xml, modes: [position, other, native], kwargs: {speed: 2}}]
+    variants: {other: {mode: position, rate: policy, kwargs: {turn: 0}, robot: {timestep: 0.002}, gains: {scale: 2}}}
+    training: {steps: 300000, ppo: {gamma: 0.99}}
+    """
+    usual, other, native = planned(config).conditions
+    assert (usual.training.steps, usual.training.ppo.gamma) == (300_000, 0.99) and usual.training.envs > 1
+    assert planned("compare: [{task: walk, robot: a.xml, modes: torque}]").conditions[0].training.steps > 300_000
+    assert [one.settings.control.rate for one in (usual, other, native)] == ["physics", "policy", "policy"]
+    assert (other.settings.gains.source, other.settings.gains.scale) == ("inertia", 2)
+    task = other.settings.task
+    assert (task.kwargs, task.robot.file, task.robot.timestep) == ({"speed": 2, "turn": 0}, "a.xml", 0.002)
