@@ -40,6 +40,9 @@ training:
   normalize: false # true wraps the task in VecNormalize
   ppo: {} # SB3's arguments, such as {learning_rate: 3e-4}
 
+evaluation:
+  episodes: 16 # for each final policy
+
 landscape:
   grid: 9 # points a side
   samples: 2000 # a point

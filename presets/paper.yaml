@@ -3,6 +3,7 @@ name: paper
 seeds: 10
 gains: {generations: 40}
 training: {steps: 1_000_000, checkpoints: 20}
+evaluation: {episodes: 50}
 landscape: {grid: 31, samples: 200_000}
 gradients: {checkpoints: 20, samples: 10_000_000, minibatches: 500, lines: 8, line_samples: 32_000}
 large_batch: {samples: 100_000, gradient_steps: 30_000} # The paper gives no length.

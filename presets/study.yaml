@@ -4,6 +4,7 @@ name: study
 seeds: 10
 gains: {generations: 40}
 training: {steps: 1_000_000, checkpoints: 20}
+evaluation: {episodes: 50}
 landscape: {grid: 21, samples: 10_000, loss_samples: 20_000}
 gradients: {seeds: 5, checkpoints: 10, samples: 200_000, minibatches: 500, lines: 4, line_samples: 8000}
 large_batch: {seeds: 5, samples: 5000, gradient_steps: 12_000}

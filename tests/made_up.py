@@ -18,6 +18,10 @@ class MadeUpStudy:
         self.plan = planned(config)
         makers.setdefault("gains", lambda *_: {"error": None})
         for condition, stages in self.plan.stages.items():
+            for result in stages["evaluations"] if "runs" in makers else ():
+                runs = (makers["runs"](condition.task_label, condition.label, s) for s in range(len(stages["runs"])))
+                content = evaluation([[run["episodes/return"][-1]] * 2 for run in runs])
+                reader.write(result.path, Header(result.settings.stored(), ""), content)
             for stage, make in makers.items():
                 for seed, result in enumerate(stages[stage]):
                     content = make(condition.task_label, condition.label, seed)
@@ -56,3 +60,10 @@ def run(returns, steps, gradient_steps=None):
 def landscape(**surfaces):
     axis = np.linspace(-1, 1, len(surfaces["loss"]))
     return {"x": axis, "y": axis, **surfaces} | {f"halves/{name}": np.array([z, z]) for name, z in surfaces.items()}
+
+
+def evaluation(returns, **measures):
+    """Each is [seed, episode]."""
+    unknown = dict.fromkeys(("success", "effort", "jitter", "beyond_limits"), np.full(np.shape(returns), np.nan))
+    arrays = {name: np.array(values, float) for name, values in {"return": returns, **unknown, **measures}.items()}
+    return arrays | {"idle/return": np.arange(np.shape(returns)[1], dtype=float)}

@@ -85,6 +85,7 @@ def computed(pending):
 
 def everything_of(condition, seeds=(0,), gains=True):
     stages = {f"{stage}/{condition}/seed{seed}" for stage in ("runs", "landscapes", "gradients") for seed in seeds}
+    stages.add(f"evaluations/{condition}")
     return stages | ({f"gains/{condition}"} if gains else set())
 
 

@@ -104,6 +104,7 @@ LEARNERS: Register[Learner] = Register(
 STAGES: Register[Stage] = Register(
     "pipeline.stages.gains:GAINS",
     "pipeline.stages.runs:RUNS",
+    "pipeline.stages.evaluations:EVALUATIONS",
     "pipeline.stages.landscapes:LANDSCAPES",
     "pipeline.stages.gradients:GRADIENTS",
 )
@@ -125,6 +126,7 @@ FIGURES: Register[Exhibit] = Register(
 )
 
 TABLES: Register[Exhibit] = Register(
+    "figures.evaluation:EVALUATION",
     "figures.tables:PERFORMANCE",
     "figures.tables:PAIRS",
     "figures.tables:RUGGEDNESS",

@@ -122,7 +122,7 @@ def test_snakemakes_own_report_works(study):
     [(10, 0.7, "a clear win"), (10, 0.4, "not a clear win"), (3, 1, "too few seeds to be sure")],
 )
 def test_the_answer_is_as_sure_as_its_closest_rival_allows(seeds, low, sureness):
-    performance = pd.DataFrame({"task": "t", "mode": list("abcd"), "final_return": [1, 3, 2, 9], "seeds": seeds})
+    performance = pd.DataFrame({"task": "t", "mode": list("abcd"), "return": [1, 3, 2, 9], "seeds": seeds})
     pairs = pd.DataFrame(
         {"task": "t", "mode": "b", "other": list("acd"), "probability": 1, "probability_low": [1, low, 0]}
     )
@@ -131,7 +131,7 @@ def test_the_answer_is_as_sure_as_its_closest_rival_allows(seeds, low, sureness)
 
 
 def test_no_mode_wins_without_a_return():
-    performance = pd.DataFrame({"task": "t", "mode": ["a", "b"], "final_return": np.nan, "seeds": 5})
+    performance = pd.DataFrame({"task": "t", "mode": ["a", "b"], "return": np.nan, "seeds": 5})
     pairs = pd.DataFrame({"task": ["t"], "mode": "a", "other": "b", "probability": np.nan, "probability_low": np.nan})
     (answer,) = answers(performance, pairs, main={("t", "a"), ("t", "b")})
-    assert (answer["best"], answer["sureness"]) == ("none", "not every run finished an episode")
+    assert (answer["best"], answer["sureness"]) == ("none", "not every return is a number")

@@ -39,6 +39,17 @@ def typical(values: np.ndarray, level: float = LEVEL) -> Estimate:
     return difference(values, np.zeros(values.shape), level)
 
 
+def mean(values: np.ndarray) -> Estimate:
+    """Of independent episodes, with Student's interval."""
+    margin = stats.t.ppf((1 + LEVEL) / 2, len(values) - 1) * stats.sem(values)
+    return Estimate(values.mean(), values.mean() - margin, values.mean() + margin)
+
+
+def share_interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's."""
+    return stats.binomtest(round(share * count), count).proportion_ci(LEVEL, "wilson")
+
+
 def difference(first: np.ndarray, second: np.ndarray, level: float = LEVEL) -> Estimate:
     """Of interquartile means. The interval spans Yuen's for trimmed means and Welch's for plain ones.
 

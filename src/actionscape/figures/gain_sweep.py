@@ -17,7 +17,7 @@ with deferred():
 
     from actionscape.figures import style
 
-_SCALED = ("tuned", "given")
+_SCALED = ("tuned", "given", "model", "inertia")
 
 
 def _swept(conditions: list[Condition]) -> list[Condition]:

@@ -11,6 +11,7 @@ import yaml
 
 from actionscape.figures.stored import SURFACES, StoredCondition
 from actionscape.figures.surfaces import NAMES, height
+from actionscape.figures.tables import pairs_of
 from actionscape.runtime.deferred import deferred
 from actionscape.store import reader
 
@@ -44,14 +45,15 @@ def report(
         text = dict.fromkeys(("task", "mode", "other"), str)
         return pd.read_csv(Path(folder, "tables", f"{name}.csv"), dtype=text, keep_default_na=False, na_values="")
 
-    main = {(one.task, one.label) for one in conditions if one.role == "main"}
+    listed = [one for one in conditions if one.role == "main"]
+    pairs = pairs_of(listed, lambda one: one.evaluation["return"].mean(axis=1))
     pictures = {figure["name"]: Path(folder, "figures", f"{figure['name']}.png").read_bytes() for figure in figures}
     loader = jinja2.FileSystemLoader(Path(__file__).parents[1])
     page = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     page.filters["number"] = _number
     return page.get_template("figures/report.html").render(
         study=study,
-        answers=answers(table("performance"), table("pairs"), main),
+        answers=answers(table("evaluation"), pairs, {(one.task, one.label) for one in listed}),
         sections=[one | {"table": table(one["name"])} for one in tables if one["template"]],
         figures=[figure | {"png": base64.b64encode(pictures[figure["name"]]).decode()} for figure in figures],
         surfaces=[_surfaces(one) for one in conditions if one.files["landscapes"]],
@@ -63,12 +65,12 @@ def report(
     )
 
 
-def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str, str]]) -> list[dict[str, Any]]:
+def answers(evaluation: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str, str]]) -> list[dict[str, Any]]:
     """For each task, its modes from best to worst, and how surely the best beats its closest rival."""
     found = []
-    listed = performance[[key in main for key in zip(performance["task"], performance["mode"], strict=True)]]
+    listed = evaluation[[key in main for key in zip(evaluation["task"], evaluation["mode"], strict=True)]]
     for task, modes in listed.groupby("task", sort=False):
-        ranked = modes.sort_values("final_return", ascending=False)
+        ranked = modes.sort_values("return", ascending=False)
         best = ranked["mode"].iloc[0]
         rivals = pairs[(pairs["task"] == task) & (pairs["mode"] == best) & pairs["other"].isin(ranked["mode"])]
         place = {mode: number for number, mode in enumerate(ranked["mode"])}
@@ -78,15 +80,15 @@ def answers(performance: pd.DataFrame, pairs: pd.DataFrame, main: set[tuple[str,
             key=lambda r: (np.nan_to_num(r["probability_low"]), r["probability"], place[r["other"]]),
             default=None,
         )
-        if ranked["final_return"].isna().any():
-            sureness = "not every run finished an episode"
+        if ranked["return"].isna().any():
+            sureness = "not every return is a number"
         elif closest is None:
             sureness = "the only mode"
         elif ranked["seeds"].min() < FEWEST_SEEDS:
             sureness = "too few seeds to be sure"
         else:
             sureness = "a clear win" if closest["probability_low"] > 0.5 else "not a clear win"
-        best = best if ranked["final_return"].notna().any() else "none"
+        best = best if ranked["return"].notna().any() else "none"
         found.append(
             {"task": task, "best": best, "sureness": sureness, "closest": closest, "modes": ranked.to_dict("records")}
         )

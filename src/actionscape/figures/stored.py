@@ -58,6 +58,10 @@ class StoredCondition:
         return self.read("gains")[0]
 
     @cached_property
+    def evaluation(self) -> dict[str, np.ndarray]:
+        return self.read("evaluations")[0]
+
+    @cached_property
     def learning(self) -> dict[str, np.ndarray]:
         """`x` [bin]; `curve` [seed, bin]; `final` and `area` [seed]."""
         return self.learning_against(self.training.unit)

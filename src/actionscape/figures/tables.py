@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from itertools import permutations
 
 from actionscape.figures.definition import Exhibit
@@ -32,12 +33,16 @@ def performance_table(conditions: list[StoredCondition]) -> pd.DataFrame:
 
 def pairs_table(conditions: list[StoredCondition]) -> pd.DataFrame:
     """For each ordered pair, the probability that a run of `mode` ends above a run of `other`."""
+    return pairs_of(conditions, lambda one: one.learning["final"])
+
+
+def pairs_of(conditions: list[StoredCondition], measure: Callable[[StoredCondition], np.ndarray]) -> pd.DataFrame:
     rows = [
         (
             task,
             one.label,
             other.label,
-            *statistics.probability_of_improvement(one.learning["final"], other.learning["final"]),
+            *statistics.probability_of_improvement(measure(one), measure(other)),
         )
         for task, group in by_task(conditions).items()
         for one, other in permutations(group, 2)

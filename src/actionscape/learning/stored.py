@@ -1,5 +1,6 @@
 """A stored run, opened for use."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,12 @@ from actionscape.config.settings import RunSettings
 from actionscape.control.setup import Setup
 from actionscape.errors import InputError
 from actionscape.learning.agent import Agent
+from actionscape.runtime.deferred import deferred
 from actionscape.store import reader
+
+# It loads torch.
+with deferred():
+    from actionscape.learning.restoring import restore_model
 
 
 class StoredRun:
@@ -29,3 +35,10 @@ class StoredRun:
 
     def agent(self, index: int) -> Agent:
         return Agent.from_checkpoint(self._header.details["agent"], self.checkpoint(index))
+
+    def final_actor(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From rows of raw observations to the last checkpoint's likeliest actions."""
+        if self._header.details["agent"]["network"]:
+            return self.agent(-1).policy.likeliest_actions
+        model = restore_model(self.setup, self.settings.training, self.settings.seed, self.checkpoint(-1))
+        return lambda observations: model.predict(observations, deterministic=True)[0]
