@@ -127,6 +127,7 @@ FIGURES: Register[Exhibit] = Register(
 
 TABLES: Register[Exhibit] = Register(
     "figures.evaluation:EVALUATION",
+    "figures.controllers:CONTROLLERS",
     "figures.tables:PERFORMANCE",
     "figures.tables:PAIRS",
     "figures.tables:RUGGEDNESS",

@@ -4,8 +4,9 @@ import contextlib
 
 import numpy as np
 import pytest
-from made_up import MadeUpStudy, landscape, run
+from made_up import MadeUpStudy, evaluation, landscape, run
 from scipy import stats
+from setups import ARM
 
 from actionscape.figures.curves import learning_curves
 from actionscape.figures.gain_sweep import gain_sweep
@@ -221,3 +222,28 @@ def test_a_spreadsheet_is_told_the_encoding_of_an_accented_label():
     study = MadeUpStudy(config, runs=lambda *_: run([1], 1000))
     assert study.make("table", "performance").startswith(b"\xef\xbb\xbftask,")
     assert list(study.table("performance", "task").index) == ["Müller"]
+
+
+def test_the_evaluation_is_over_seeds_and_success_is_no_surer_than_its_episodes():
+    arrays = evaluation(np.add.outer([10, 20, 30], [-1, 0, 0, 1]), success=np.ones((3, 4)))
+    study = MadeUpStudy("compare: [{task: pendulum, modes: torque}]", evaluations=lambda *_: arrays)
+    row = study.table("evaluation", "mode").loc["torque"]
+    assert list(row[["return", "return_high"]]) == pytest.approx([20, 20 + stats.t.ppf(0.975, 2) * 10 / 3**0.5])
+    assert list(row[["idle_return", "success", "success_low"]]) == pytest.approx([1.5, 1, 4 / (4 + 1.96**2)], abs=1e-4)
+
+
+def test_controllers_are_in_si_units_at_named_joints():
+    config = f"""
+    compare:
+      - {{task: Hopper-v5, modes: [torque, position]}}
+      - {{task: reach, robot: '{ARM}', modes: [hand_impedance]}}
+    """
+    study = MadeUpStudy(config, gains=lambda _, mode, seed: {} if mode == "torque" else {"kp": [19], "kd": [0.5]})
+    table = study.table("controllers", "mode", "joint")[["kp", "kd", "centre", "limit", "torque_limit"]]
+    for row, expected in {
+        ("position", "foot_joint"): [3800, 100, 0, np.pi / 4, 200],
+        ("torque", "leg_joint"): [np.nan, np.nan, 0, 200, 200],
+        ("hand_impedance", "wrist"): [np.nan] * 4 + [4],
+        ("hand_impedance", "hand z"): [19, 0.5, 0, 0.05, np.nan],
+    }.items():
+        assert list(table.loc[row]) == pytest.approx(expected, nan_ok=True)

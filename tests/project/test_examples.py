@@ -90,3 +90,25 @@ def test_other_tasks_train_and_take_both_analyses(task, mode, gains, caplog):
     assert np.isfinite(landscape(model, grid=3, samples=40)["return"]).all()
     if task in ("HalfCheetah-v5", "FrozenLake-v1"):
         assert -1 < gradient_quality(model, samples=400, minibatches=4)["cosine/policy"][0] < 1
+
+
+@pytest.mark.slow
+def test_any_robot_and_an_own_batched_task(tmp_path):
+    study = Study(tmp_path / "study")
+    shutil.copytree(REPOSITORY / "examples/any_robot", study.folder, dirs_exist_ok=True)
+    compare = [
+        {"task": "reach", "robot": "arm.xml", "modes": ["position"], "training": {"steps": 100_000}, "analyses": []},
+        {"task": "walk", "robot": "quadruped.xml", "modes": ["delta_target"], "kwargs": {"seconds": 1}},
+        {"task": "push.py:Push", "robot": "arm.xml", "modes": ["hand_ik"], "analyses": []},
+    ]
+    study.change(compare=compare, training={"ppo": {"n_steps": 64}}, evaluation={"episodes": 20})
+    study.run("evaluate", "gains", "landscapes", "gradients")
+    evaluation = pd.read_csv(study.results / "tables/evaluation.csv", index_col="task")
+    assert evaluation.loc["reach", "success"] >= 0.8
+    assert evaluation.loc["reach", "return"] > 2 * evaluation.loc["reach", "idle_return"]
+    assert set(pd.read_csv(study.results / "tables/controllers.csv").query("task == 'walk'")["torque_limit"]) == {15}
+    assert np.isfinite(hdf5.read(study.results / "gradients/walk/delta_target/seed0.h5")["behaviour/effort"]).all()
+
+    for name, old, new in (("push.py", "0.2)", "0.3)"), ("quadruped.xml", 'gear="15"', 'gear="16"')):
+        (study.folder / name).write_text((study.folder / name).read_text().replace(old, new))
+    assert {name.split("/")[1] for name in computed(study.pending("train"))} == {"walk", "Push"}

@@ -28,6 +28,8 @@ class Exhibit:
     #: How many seeds it shows, if not all. It waits for no others.
     seeds: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    #: Whether it loads the tasks themselves, so that what decides them counts for it.
+    builds_tasks: bool = False
     #: Follows the budget under a figure.
     note: str = ""
     #: A target that builds it, and whether `all` does in a study with these conditions.

@@ -59,7 +59,10 @@ class PlannedExhibit:
             settings = {stage: results[0].settings for stage, results in self._stages(c).items() if results}
             stored.append(StoredCondition(c.task_label, c.label, c.role, c.base, *look[c], files, settings))
         templates = [one.exhibit.template for one in (self, *self.shown) if one.exhibit.template]
-        code = PlannedCode(drawing_code(exhibit.draw, templates), partial(drawing_code, exhibit.draw, templates))
+        find = partial(
+            drawing_code, exhibit.draw, templates, [c.settings for c in self.conditions if exhibit.builds_tasks]
+        )
+        code = PlannedCode(find(), find)
         # Of all that decides it but the numbers, which its stamp names apart.
         shown = [[one.task, one.label, one.role, one.base, one.colour, one.dashes, one.files] for one in stored]
         sources = [result.shelf for result in self.results] + [other.order.digest for other in self.shown]

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from actionscape.config.settings import ConditionSettings
 from actionscape.figures.stored import StoredCondition
 from actionscape.pipeline.code import LIBRARY, library_code
-from actionscape.pipeline.provenance import PlannedCode, check_source
+from actionscape.pipeline.provenance import PlannedCode, check_source, code_with
 from actionscape.runtime.deferred import deferred
-from actionscape.store.files import hash_of_file, write_atomically
+from actionscape.store.files import digest_of, hash_of_file, write_atomically
 from actionscape.store.stamps import write_stamp
 
 with deferred():
@@ -45,6 +46,7 @@ class ExhibitOrder:
         write_stamp(self.stamp, self.digest, fingerprints, [*self.shown, *outputs])
 
 
-def drawing_code(draw: Callable[..., Any], templates: list[str]) -> dict[str, str]:
+def drawing_code(draw: Callable[..., Any], templates: list[str], tasks: list[ConditionSettings]) -> dict[str, str]:
     code = library_code(draw, "actionscape.figures.drawing:render", without=("actionscape.pipeline.",))
+    code = code | ({"its tasks": digest_of(list(map(code_with, tasks)))} if tasks else {})
     return code | {f"actionscape/{name}": hash_of_file(LIBRARY / "actionscape" / name) for name in templates}
