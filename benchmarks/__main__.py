@@ -6,13 +6,14 @@ from contextlib import nullcontext
 
 import torch
 
-from benchmarks import memory, paper, sampling, training, workflow
+from benchmarks import memory, paper, robots, sampling, training, workflow
 from benchmarks.timing import on_cores
 
 SECTIONS = {
     "training": training.against_peers,
     "upstream": training.on_upstream_environments,
     "settings": training.other_settings,
+    "robots": robots.training,
     "analyses": sampling.analyses,
     "small": sampling.small_inputs,
     "tuning": sampling.tuning,

@@ -33,7 +33,9 @@ def requests(repeats: int) -> None:
             init(folder := Path(name))
             config = SHORT | {"compare": [entry | {"modes": ["torque"]}]}
             cells = []
-            for result in list(Plan(layered_config(folder / "config.yaml", config)).results.values())[1:]:
+            for result in Plan(layered_config(folder / "config.yaml", config)).results.values():
+                if result.stage.name not in ("runs", "landscapes", "gradients"):
+                    continue
                 asked = result.memory_mb()
                 taken = snakemake(folder, config, result.path)[1]
                 cells.append(f"{taken:,.0f} / {asked:,}" + " **missed**" * (taken > asked))

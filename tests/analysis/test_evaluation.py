@@ -52,3 +52,9 @@ def test_modes_share_their_episodes_and_time_beyond_the_limits_shows():
     assert len(set(still["return"])) == 6
     assert still["beyond_limits"].max() == 0 < pushed["beyond_limits"].min()
     assert pushed["effort"].min() > 0.7 > 0.1 > still["effort"].max()
+
+
+def test_an_episode_without_a_time_limit_is_cut_off(monkeypatch):
+    monkeypatch.setattr("actionscape.analysis.evaluation.ENDLESS", 30)
+    found = evaluate(make_env("CliffWalking-v1", "native").setup.controller(2), lambda _: np.zeros(2), 2)
+    assert (found["length"].tolist(), found["return"].tolist()) == ([30, 30], [-30, -30])

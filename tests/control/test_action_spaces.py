@@ -182,6 +182,10 @@ def test_an_own_law_sees_the_inertia_and_the_bias_forces():
             return np.matvec(self.dynamics.inertia, kp * (target - position) - kd * velocity) + self.dynamics.bias
 
     env = arm(ComputedTorque, {"kp": 100, "kd": 20}, limit=0.1)
+    assert env.action_space.high[0] == arm("position").action_space.high[0]
+    response = assess_gains(env.simulator, env.setup)["step_response"]["joints"]
+    # The lighter joints feel their damping, which is no bias force.
+    np.testing.assert_allclose(np.array(response)[:2, 10], 1 - 3 * np.exp(-2), atol=0.01)
     error = REST + 0.1 - env.data.qpos
     # Critically damped at 10 rad/s, after 0.2 s.
     np.testing.assert_allclose(REST + 0.1 - moved(env, np.ones((10, 4))), error * 3 * np.exp(-2), atol=0.012)
@@ -212,7 +216,7 @@ SERVOS += '<position joint="b" kp="3" kv=".2" ctrlrange="-2 .5" forcerange="-3 3
 
 def test_an_environments_servos_give_way_to_each_mode():
     def ours(mode, gains, action, **options):
-        env = make_env("Wheels-v0", mode, gains, actuators=SERVOS, **options)
+        env = make_env("Wheels-v0", mode, gains, **{"actuators": SERVOS} | options)
         for _ in range(2):
             env.reset(seed=0)
             last = [env.step(np.float32(action))[0] for _ in range(8)][-1]
@@ -227,6 +231,10 @@ def test_an_environments_servos_give_way_to_each_mode():
         return np.r_[data.qpos, data.qvel]
 
     np.testing.assert_allclose(ours("position", "model", [1, -0.25], limit=1), plain(SERVOS, [1, -0.25]), atol=1e-5)
+    geared = SERVOS.replace('joint="a"', 'joint="a" gear="-2" armature=".1" damping=".1"')
+    np.testing.assert_allclose(
+        ours("position", "model", [0.1, 0], limit=1, actuators=geared), plain(geared, [-0.2, 0]), atol=1e-5
+    )
     motors = '<motor joint="a"/><motor joint="b"/>'
     np.testing.assert_allclose(ours("torque", {}, [0.5, -0.25]), plain(motors, [1, -0.75]), atol=1e-5)
 

@@ -44,7 +44,7 @@ def paid(tmp_path):
 
 
 def test_current_results_take_their_room_once(built, study):
-    assert len(archive.entries(built.folder / "results")) == 8
+    assert len(archive.entries(built.folder / "results")) == 10
     assert bytes_of_results(built.folder / "results") == bytes_of_results(built.results)
     # A plain copy doubles it, until Snakemake next runs there.
     study.run("train")

@@ -24,7 +24,7 @@ def at_a_tiny_budget(example, folder):
 @pytest.mark.slow
 def test_a_stock_robot(tmp_path):
     study = at_a_tiny_budget("stock_robot", tmp_path / "study")
-    study.run()
+    study.run("results/hopper/tables/performance.csv", "results/hopper/tables/behaviour.csv")
     table = pd.read_csv(study.results / "tables/performance.csv")
     assert table["mode"].tolist() == ["torque", "position", "delta_position"]
     assert (table["final_return"] > 0).all()
@@ -34,7 +34,7 @@ def test_a_stock_robot(tmp_path):
 @pytest.mark.slow
 def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
     study = at_a_tiny_budget("own_robot", tmp_path / "study")
-    study.run("landscapes", "gradients")
+    study.run("landscapes", "gradients", "evaluate")
     modes = study.config["compare"][0]["modes"]
     everything = set().union(*(everything_of(f"Arm-v0/{mode}", gains=mode != "torque") for mode in modes))
 
@@ -42,7 +42,7 @@ def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
         text = (study.folder / file).read_text()
         assert old in text
         (study.folder / file).write_text(text.replace(old, new))
-        return computed(study.pending("landscapes", "gradients"))
+        return computed(study.pending("landscapes", "gradients", "evaluate"))
 
     def returns(mode):
         run = f"results/arm/runs/Arm-v0/{mode}/seed0.h5"

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import gymnasium
 import mujoco
 import numpy as np
 import pytest
@@ -62,6 +63,15 @@ def test_a_servos_damping_may_be_written_as_its_joints():
     [
         ((), 15),
         (('<position joint="turn"/>', '<motor joint="turn" gear="-4" ctrlrange="-2 2" forcerange="-9 9"/>'), 8),
+        (
+            (
+                '<position joint="turn"/>',
+                '<general joint="turn" biastype="none" gainprm="1" dyntype="filter" ctrlrange="-7 7"/>',
+            ),
+            7,
+        ),
+        (('<position joint="turn"/>', '<position joint="turn"/><velocity joint="turn" forcerange="-1 1"/>'), 16),
+        (("<position joint", '<position group="1" joint', "<option", '<option actuatorgroupdisable="0"'), 15),
         (('name="turn"', 'name="turn" actuatorfrcrange="-3 3"'), 3),
     ],
 )
@@ -87,6 +97,7 @@ def test_without_actuators_or_limits_every_joint_can_hold_its_load_twice_over():
     [
         '<position joint="left" kp="200" kv="5"/><position joint="right" kp="200" kv="5"/>',
         '<motor joint="left" ctrlrange="-20 20"/><motor joint="right" ctrlrange="-20 20"/>',
+        '<intvelocity joint="left" kp="200" kv="5" actrange="0 .04"/><position joint="right" timeconst=".1"/>',
     ],
 )
 def test_a_gripper_is_held_and_not_compared(actuators):
@@ -97,6 +108,57 @@ def test_a_gripper_is_held_and_not_compared(actuators):
     for step in range(60):
         env.step(np.full(4, step < 10))
     assert env.data.qpos[4:] == pytest.approx([0.02, 0.03], abs=1e-3)
+
+
+@pytest.mark.parametrize("coupling", ["", '<equality><joint joint1="right" joint2="left"/></equality>'])
+def test_one_driven_finger_is_not_part_of_the_arm(coupling):
+    actuator = f'<position joint="left"/></actuator>{coupling}'
+    env = make_env("reach", robot=edited(ARM, "<site", f"{GRIPPER}<site", "</actuator>", actuator, '0.7"', '0.7 0 0"'))
+    env.reset(seed=0)
+    assert env.action_space.shape == (4,)
+    np.testing.assert_allclose(env.task.hand.xpos[0], env.data.site("tip").xpos)
+
+
+def test_targets_respect_coupled_joints():
+    # The last link stays level.
+    coupling = '</actuator><equality><joint joint1="wrist" joint2="elbow" polycoef="2.4 -1 0 0 0"/></equality>'
+    file = edited(ARM, '<position joint="wrist"[^>]*>', "", "</actuator>", coupling)
+    task = make_env("reach", robot={"file": file, "joints": ["elbow"]}).setup.controller(20).simulator
+    task.reset(0, 20)
+    elbow = [0.3 * np.sin(0.5), 0, 0.15 + 0.3 * np.cos(0.5)]
+    wrists = task.task.target - 0.1 * np.array([np.sin(2.9), 0, np.cos(2.9)])
+    np.testing.assert_allclose(np.linalg.norm(wrists - elbow, axis=1), 0.25)
+
+
+def test_a_models_own_gravity_compensation_stays_within_the_limit():
+    file = edited(ARM, "<body ", '<body gravcomp="1" ', "<joint arm", '<joint actuatorgravcomp="true" arm')
+    env = make_env("reach", robot={"file": file, "torque_limit": 1}, gravity_compensation=False)
+    env.reset(seed=0)
+    env.step(np.zeros(4))
+    assert abs(env.task.torque).max() == 1
+
+
+@pytest.mark.parametrize(
+    ("scene", "ground"),
+    [
+        (
+            '<geom type="plane" size="9 9 1" conaffinity="1"/>'
+            '<geom type="plane" size="9 9 1" pos="5 0 3" zaxis="-1 0 0"/>',
+            0,
+        ),
+        ('<geom type="box" size="9 9 .1" pos="0 0 .1" conaffinity="1" rgba="0 0 0 0"/>', 0.2),
+        ('<geom type="plane" size="0 0 1" pos="0 0 -2" conaffinity="1"/>', -2),
+    ],
+)
+def test_a_walker_is_set_down_on_what_is_beneath_it(scene, ground):
+    task = make_env("walk", robot=edited(QUADRUPED, "<worldbody>", f"<worldbody>{scene}")).task
+    assert (task.ground, task.rest_qpos[2]) == pytest.approx((ground, ground + 0.36 * np.cos(0.75) + 0.015), abs=1e-4)
+
+
+def test_gymnasiums_own_model_files_load():
+    file = Path(gymnasium.__file__).parent / "envs/mujoco/assets/reacher.xml"
+    masses = make_env("reach", robot=file).model.body_mass
+    np.testing.assert_allclose(masses, mujoco.MjModel.from_xml_path(str(file)).body_mass)
 
 
 def test_the_hand_is_the_site_on_the_last_link_or_else_its_centre_of_mass_or_what_is_named():
@@ -138,7 +200,7 @@ def test_menagerie_names_go_through_its_makers_package(monkeypatch):
         ("walk", ARM, (), {}, "use reach"),
         ("reach", QUADRUPED, (), {}, "set robot.hand"),
         ("reach", QUADRUPED, (), {"hand": "rear_left_shin"}, "use walk"),
-        ("walk", QUADRUPED, ("<keyframe>.*</keyframe>", ""), {}, "front_left_knee rests at 0.*set robot.pose"),
+        ("walk", QUADRUPED, ("<keyframe>.*</keyframe>", ""), {}, "set robot.pose.*front_left_knee: -1.5, .*rear_right"),
         ("reach", ARM, (), {"pose": "hom"}, "did you mean 'home'"),
         ("reach", ARM, (), {"pose": {"elbow": 90}}, "rests at 90"),
         ("reach", ARM, (), {"hand": "tipp"}, "did you mean 'tip'"),

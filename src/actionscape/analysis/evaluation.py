@@ -10,9 +10,11 @@ from actionscape.control.env import action_bounds
 from actionscape.errors import DivergedError, InputError
 from actionscape.runtime.streams import draw_seed, stream
 from actionscape.tasks.joints import JOINT, NO_BOUND, joint_limits
+from actionscape.tasks.simulator import LONGEST_EPISODE
 
 #: A joint counts as beyond its limit from this far on, in rad or m: MuJoCo's limits are soft.
 SLACK = 0.01
+ENDLESS = 10_000
 
 
 def evaluate(controller: Controller, act: Callable[[np.ndarray], np.ndarray], episodes: int) -> dict[str, np.ndarray]:
@@ -38,7 +40,10 @@ def _wave(
     simulator.reset(seed, episodes)
     totals = {name: np.zeros(simulator.copies) for name in ("return", "effort", "jitter", "beyond_limits")}
     success, bounds = np.full(simulator.copies, np.nan), action_bounds(space)
-    while (running := ~simulator.over).any():
+    steps = np.zeros(simulator.copies, np.int64)
+    # Without its noise, a policy may never meet the only end of a task that has no time limit.
+    while (running := ~simulator.over).any() and (simulator.horizon < LONGEST_EPISODE or steps.max() < ENDLESS):
+        steps += running
         actions = act(controller.observation).reshape(controller.action.shape)
         controller.action[:] = actions.clip(*bounds) if isinstance(space, spaces.Box) else actions
         before = simulator.state[:, joints["velocity"]]
@@ -60,7 +65,6 @@ def _wave(
             success[ended] = succeeded[ended]
     if simulator.diverged()[:episodes].any():
         raise DivergedError("the physics diverged in the evaluation")
-    steps = np.maximum(simulator.length, 1)
-    found = {name: total if name == "return" else total / steps for name, total in totals.items()}
-    found |= {"jitter": np.sqrt(found["jitter"]), "success": success, "length": simulator.length}
+    found = {name: total if name == "return" else total / np.maximum(steps, 1) for name, total in totals.items()}
+    found |= {"jitter": np.sqrt(found["jitter"]), "success": success, "length": steps}
     return {name: values[:episodes].copy() for name, values in found.items()}

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from actionscape.catalog import LAWS
 from actionscape.config.schema import Gains
-from actionscape.control.controller import Controller
-from actionscape.control.laws.position import Position
+from actionscape.control.controller import POSITION, Controller, JointController
 from actionscape.control.own_law import BY_FIRST_ARGUMENT, find_law, is_own_law
 from actionscape.errors import InputError
 from actionscape.store.gains import ASSESSMENT
@@ -18,8 +18,11 @@ def declared_law(mode: str) -> type[Controller]:
     """For a law of the user's, a built-in one whose actions mean the same."""
     if not is_own_law(mode):
         return find_law(mode)
-    like = BY_FIRST_ARGUMENT.get(next(iter(_arguments(mode)), ""), Position)
-    return type(like.__name__, (like,), {"name": mode})
+    bases = [ast.unparse(base).rpartition(".")[2] for base in getattr(_definition(mode), "bases", ())]
+    like = BY_FIRST_ARGUMENT.get(next(iter(_arguments(mode)), ""))
+    like = like or next((law for law in LAWS.values() if law.__name__ in bases), None)  # type: ignore[assignment]
+    members = {"name": mode} if like else {"name": mode, "target_kind": POSITION}
+    return type("OwnLaw", (like or JointController,), members)
 
 
 def check_gain_names(mode: str, written: Mapping[str, Any]) -> None:
@@ -38,11 +41,16 @@ def refuse_reserved_gains(names: Iterable[str], mode: str) -> None:
 
 
 def _arguments(mode: str) -> list[str]:
-    """Empty if the source does not show them. The law's trial says what is wrong with it."""
+    node = _definition(mode)
+    return [one.arg for one in (*node.args.posonlyargs, *node.args.args)] if isinstance(node, ast.FunctionDef) else []
+
+
+def _definition(mode: str) -> ast.stmt | None:
+    """None if the source does not show it. The law's trial says what is wrong with it."""
     module, _, name = mode.rpartition(":")
     path = Path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py")
     with suppress(OSError, SyntaxError):
-        for node in reversed(ast.parse(path.read_bytes()).body):
-            if isinstance(node, ast.FunctionDef) and node.name == name:
-                return [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
-    return []
+        return next(
+            (node for node in reversed(ast.parse(path.read_bytes()).body) if getattr(node, "name", "") == name), None
+        )
+    return None

@@ -40,7 +40,9 @@ class Control(*CONTROL_SETTINGS.values()):  # type: ignore[misc]
 
 def default_variant(task: TaskDefinition, law: type[Controller], source: str | None = None) -> dict[str, Any]:
     """The keys that a variant has under this task unless it is given them. `source` is its gains', if it names one."""
-    keys = {} if law.target_kind is None else {**task.by_mode.get("all", {}), **task.by_mode.get(law.name, {})}
+    # A law takes those of the built-in one that it derives from.
+    like = next((name for kind in law.__mro__ if (name := getattr(kind, "name", "")) in task.by_mode), "")
+    keys = {} if law.target_kind is None else {**task.by_mode.get("all", {}), **task.by_mode.get(like, {})}
     keys["gains"] = dict(task.defaults.get("gains", {}))
     if source is None and task.robot_task and LAWS.get(law.name) is law:
         keys["gains"]["source"] = "inertia"

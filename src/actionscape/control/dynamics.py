@@ -6,13 +6,14 @@ import numpy as np
 
 from actionscape.errors import InputError
 from actionscape.tasks.anatomy import lineage
+from actionscape.tasks.physics import MujocoBatch
 
 
 class Dynamics:
     """Each has a row for each copy, is over the compared joints, and is of the present step of the physics."""
 
     def __init__(self, simulator: Any, mode: str) -> None:
-        if not hasattr(simulator, "hand_site"):
+        if not isinstance(simulator, MujocoBatch) or simulator.robot().own_gains is None:
             raise InputError(f"mode {mode} needs a task with the key robot")
         self._simulator, robot, batch = simulator, simulator.robot(), simulator.batch
         model = robot.model

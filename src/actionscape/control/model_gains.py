@@ -39,6 +39,10 @@ def _of_the_model(setup: Setup, *_: object) -> dict[str, list[float]]:
             "this mode's gains are not the joints'" if setup.law.gain_size else "not every joint has a position servo"
         )
         raise InputError(f"the model has no gains to take, because {lacking}; use gains: {{source: inertia}}")
+    if "kp" not in setup.law.gain_names and not robot.own_gains[1].all():
+        raise InputError(
+            "a servo of the model has no kd, so velocity control would do nothing; use gains: {source: inertia}"
+        )
     gains = dict(zip(("kp", "kd"), robot.own_gains.tolist(), strict=True))
     return {name: gains[name] for name in setup.law.gain_names}
 

@@ -78,7 +78,10 @@ def _try(settings: ConditionSettings) -> Inspection:
                 # The model has lost its own servos.
                 robot = controller.simulator.robot()
                 model["the robot"] = digest_of(
-                    [np.asarray(one, float).round(9).tolist() for one in (robot.rest, robot.own_gains, robot.idle)]
+                    [
+                        np.asarray(one, float).round(9).tolist()
+                        for one in (robot.rest, robot.own_gains, robot.ground, *robot.idle)
+                    ]
                 )
             controller.simulator.reset(0, controller.simulator.copies)
             controller.step()

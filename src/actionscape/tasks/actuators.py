@@ -35,9 +35,7 @@ def _fault(model: mujoco.MjModel, actuator: int) -> str | None:
     joint = model.actuator_trnid[actuator, 0]
     if (kind := mujoco.mjtJoint(model.jnt_type[joint]).name) not in ("mjJNT_HINGE", "mjJNT_SLIDE"):
         return f"drives a {kind.removeprefix('mjJNT_').lower()} joint, not a hinge or slide"
-    group = int(model.actuator_group[actuator])
-    is_group_off = 0 <= group <= 30 and model.opt.disableactuator >> group & 1
-    if is_group_off or model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_ACTUATION.value:
+    if not is_enabled(model)[actuator]:
         return "is disabled in the model's options"
     if model.actuator_gear[actuator, 0] * model.actuator_gainprm[actuator, 0] == 0:
         return "has a gear or gain of 0"
@@ -51,7 +49,9 @@ def force_limits(model: mujoco.MjModel) -> np.ndarray:
     limits = _range(model.actuator_forcerange, model.actuator_forcelimited)
     if not model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_CLAMPCTRL.value:
         gain = model.actuator_gainprm[:, :1]
-        is_capped = _is_motor(model) & model.actuator_ctrllimited.astype(bool)
+        is_capped = _is_motor(
+            model, (mujoco.mjtDyn.mjDYN_FILTER, mujoco.mjtDyn.mjDYN_FILTEREXACT)
+        ) & model.actuator_ctrllimited.astype(bool)
         limits = _range(gain * model.actuator_ctrlrange, is_capped).clip(*limits)
     target, gear = model.actuator_trnid[:, 0], model.actuator_gear[:, 0]
     on_tendon = model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON.value
@@ -85,6 +85,12 @@ def is_on_scalar_joint(model: mujoco.MjModel) -> np.ndarray:
     return _is_on_joint(model) & np.isin(model.actuator_trnid[:, 0], scalar)
 
 
+def is_enabled(model: mujoco.MjModel) -> np.ndarray:
+    groups = model.actuator_group.astype(np.int64)
+    is_group_off = (groups >= 0) & (groups <= 30) & (model.opt.disableactuator >> groups.clip(0, 30) & 1 > 0)
+    return ~is_group_off & (not model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_ACTUATION.value)
+
+
 def is_servo(model: mujoco.MjModel) -> np.ndarray:
     """Of position or velocity."""
     return (
@@ -94,10 +100,10 @@ def is_servo(model: mujoco.MjModel) -> np.ndarray:
     )
 
 
-def _is_motor(model: mujoco.MjModel) -> np.ndarray:
+def _is_motor(model: mujoco.MjModel, or_with: tuple[mujoco.mjtDyn, ...] = ()) -> np.ndarray:
     return (
         (model.actuator_biastype == mujoco.mjtBias.mjBIAS_NONE.value)
         & (model.actuator_gaintype == mujoco.mjtGain.mjGAIN_FIXED.value)
-        & (model.actuator_dyntype == mujoco.mjtDyn.mjDYN_NONE.value)
+        & np.isin(model.actuator_dyntype, [kind.value for kind in (mujoco.mjtDyn.mjDYN_NONE, *or_with)])
         & (model.actuator_plugin < 0)
     )

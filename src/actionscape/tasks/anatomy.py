@@ -3,12 +3,13 @@
 import mujoco
 import numpy as np
 
-from actionscape.errors import InputError
-from actionscape.tasks.actuators import force_limits, is_on_scalar_joint, is_servo
+from actionscape.tasks.actuators import force_limits, is_enabled, is_on_scalar_joint, is_servo
 
 #: What a joint without a torque limit can reach beyond holding its load, in rad/s² or m/s².
 ACCELERATION = 20.0
 POSES = 64
+#: These count at the joint by the square of the gear.
+GEARED_FIELDS = ("actuator_armature", "actuator_damping", "actuator_dampingpoly")
 #: What makes an actuator a torque motor.
 MOTOR_FIELDS = {
     "actuator_gaintype": mujoco.mjtGain.mjGAIN_FIXED.value,
@@ -59,6 +60,12 @@ def nearby_pose(
     spreads = np.where(model.jnt_type[joints] == mujoco.mjtJoint.mjJNT_SLIDE.value, spread / 10, spread)
     low, high = np.where(model.jnt_limited[joints], model.jnt_range[joints].T, [[-np.inf], [np.inf]])
     qpos[at] = rng.uniform((rest[at] - spreads).clip(low, high), (rest[at] + spreads).clip(low, high))
+    for follower, leader, terms in couplings(model):
+        (y, x), zero = model.jnt_qposadr[[follower, leader]], model.qpos0
+        if leader in joints:
+            qpos[y] = zero[y] + np.polyval(terms[::-1], qpos[x] - zero[x])
+        elif follower in joints and terms[1]:
+            qpos[x] = zero[x] + (qpos[y] - zero[y] - terms[0]) / terms[1]
     return qpos
 
 
@@ -99,13 +106,16 @@ def carried_mass(model: mujoco.MjModel, joints: np.ndarray) -> float:
     return 0.0 if base is None else float(model.body_subtreemass[model.jnt_bodyid[base]])
 
 
-def actuator_of(model: mujoco.MjModel, joint: int) -> int | None:
-    mine = np.flatnonzero(is_on_scalar_joint(model) & (model.actuator_trnid[:, 0] == joint))
-    if len(mine) > 1:
-        raise InputError(
-            f"several actuators drive its joint {model.joint(joint).name!r}, so its limit is not one number"
-        )
-    return int(mine[0]) if len(mine) else None
+def actuators_of(model: mujoco.MjModel, joint: int) -> np.ndarray:
+    return np.flatnonzero(is_on_scalar_joint(model) & is_enabled(model) & (model.actuator_trnid[:, 0] == joint))
+
+
+def couplings(model: mujoco.MjModel) -> list[tuple[int, int, np.ndarray]]:
+    """Each joint that is a polynomial of another, that other, and the coefficients from the constant up."""
+    is_coupling = (
+        (model.eq_type == mujoco.mjtEq.mjEQ_JOINT.value) & model.eq_active0.astype(bool) & (model.eq_obj2id >= 0)
+    )
+    return [(model.eq_obj1id[n], model.eq_obj2id[n], model.eq_data[n, :5]) for n in np.flatnonzero(is_coupling)]
 
 
 def torque_limits(model: mujoco.MjModel, joints: np.ndarray, rest: np.ndarray) -> np.ndarray:
@@ -119,8 +129,8 @@ def torque_limits(model: mujoco.MjModel, joints: np.ndarray, rest: np.ndarray) -
     limits = []
     for joint, default in zip(joints, assumed, strict=True):
         stated = model.jnt_actfrcrange[joint] if model.jnt_actfrclimited[joint] else np.array([-np.inf, np.inf])
-        if (actuator := actuator_of(model, joint)) is not None and not np.isnan(forces[:, actuator]).any():
-            stated = stated.clip(*np.sort(forces[:, actuator] * model.actuator_gear[actuator, 0]))
+        if len(mine := actuators_of(model, joint)) and not np.isnan(forces[:, mine]).any():
+            stated = stated.clip(*np.sort(forces[:, mine] * model.actuator_gear[mine, 0], axis=0).sum(axis=1))
         limits.append(stated if np.isfinite(stated).all() else np.array([-1, 1]) * float(f"{default:.3g}"))
     return np.array(limits).T
 
@@ -129,14 +139,18 @@ def servo_gains(model: mujoco.MjModel, joints: np.ndarray) -> np.ndarray:
     """kp and kd at each joint, as two rows; NaN without a position servo."""
     gains = np.full((2, len(joints)), np.nan)
     for column, joint in enumerate(joints):
-        actuator = actuator_of(model, joint)
-        if actuator is not None and is_servo(model)[actuator] and model.actuator_biasprm[actuator, 1] < 0:
-            gains[:, column] = np.abs(model.actuator_biasprm[actuator, 1:3]) * model.actuator_gear[actuator, 0] ** 2
+        servos = [actuator for actuator in actuators_of(model, joint) if is_servo(model)[actuator]]
+        if (total := -(model.actuator_gear[servos, 0] ** 2) @ model.actuator_biasprm[servos, 1:3])[0] > 0:
+            gains[:, column] = np.abs(total)
     return gains
 
 
 def as_torque_motors(model: mujoco.MjModel, actuators: np.ndarray, limits: np.ndarray) -> None:
     """In place. Each takes its `ctrl` in N·m or N, to which a position and a velocity term can be added."""
+    for field in GEARED_FIELDS:
+        getattr(model, field)[actuators] = (
+            getattr(model, field)[actuators].T * model.actuator_gear[actuators, 0] ** 2
+        ).T
     for field, value in (MOTOR_FIELDS | {"actuator_forcerange": limits.T}).items():
         getattr(model, field)[actuators] = value
 

@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium import spaces
 from mujoco.batch import Batch
 
+from actionscape.errors import InputError
 from actionscape.tasks.batched import BatchedSimulator
 from actionscape.tasks.gravity import compensate_gravity
 from actionscape.tasks.handle import FAILURES, MujocoHandle, find_mujoco
@@ -82,6 +83,19 @@ class MujocoBatch(BatchedSimulator):
         if not isinstance(self, Rig):
             compensate_gravity(self._model(), self._robot)
             self.batch.set_models(self._model())
+
+    def hand_site(self) -> int:
+        if self._robot.hand is None:
+            raise InputError("this task has no hand; set robot.hand")
+        return self._robot.hand
+
+    def refresh(self) -> None:
+        """Bring derived fields up to date, now and after each step. One that was just asked for is zero until then."""
+        self._stage = mujoco.mjtStage.mjSTAGE_VEL.value
+        self.batch.forward(stage=self._stage)
+
+    def _put_at_rest(self, copies: np.ndarray | int) -> None:
+        self.batch.qpos[copies], (self.batch.ctrl[copies], self.batch.act[copies]) = self._robot.rest, self._robot.idle
 
     def _model(self) -> mujoco.MjModel:
         return self._robot.model
@@ -226,13 +240,18 @@ class Rig(MujocoBatch):
         model.dof_armature[_base_dofs(model, robot.joint_ids)] = 1e9
         super().__init__(robot, model, copies, spaces.Box(0, 0, (0,)), action_space)
 
+    def place(self, positions: np.ndarray) -> None:
+        super().place(positions)
+        if self._stage != _NO_STAGE:
+            self.refresh()
+
     def read_upstream(self) -> None:
         raise NotImplementedError("a rig has no environment")
 
     def _draw_start(self, seed: int | None, options: dict[str, Any] | None) -> np.ndarray:
         self.batch.reset([0], stage=_NO_STAGE)
         if self._torques is not None:
-            self.batch.qpos[0], self.batch.ctrl[0] = self._robot.rest, self._robot.idle
+            self._put_at_rest(0)
         return self.state[0].copy()
 
     def _observe(self) -> None:

@@ -43,8 +43,10 @@ class Robot:
     own_gains: np.ndarray | None = None
     #: A site.
     hand: int | None = None
-    #: Each `ctrl` at the start of an episode.
-    idle: np.ndarray | float = 0.0
+    #: All of `ctrl`, and of `act`, at the start of an episode.
+    idle: tuple[np.ndarray | float, np.ndarray | float] = (0.0, 0.0)
+    #: The height of what it stands on.
+    ground: float = 0.0
 
     @property
     def joint_ids(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from gymnasium import spaces
 
 from actionscape.errors import InputError
 from actionscape.tasks import anatomy
-from actionscape.tasks.actuators import is_on_scalar_joint, is_servo, named
+from actionscape.tasks.actuators import is_enabled, is_on_scalar_joint, is_servo, named
 from actionscape.tasks.handle import MujocoHandle, find_mujoco
 
 
@@ -29,10 +29,12 @@ class Servos(gymnasium.Wrapper):
     def __init__(self, env: gymnasium.Env, handle: MujocoHandle) -> None:
         super().__init__(env)
         model, space = handle.model, env.action_space
-        for actuator in np.flatnonzero(~is_on_scalar_joint(model) | (model.actuator_plugin >= 0)):
+        for actuator in np.flatnonzero(~is_on_scalar_joint(model) | (model.actuator_plugin >= 0) | ~is_enabled(model)):
             raise InputError(f"it has servos, and {named(model, actuator)} is no plain actuator on a hinge or slide")
         if not (isinstance(space, spaces.Box) and space.shape == (model.nactuator,) == (model.nu,)):
             raise InputError(f"its action space {space} is not one target for each of {model.nactuator} servos")
+        if len(set(model.actuator_trnid[:, 0])) < model.nactuator:
+            raise InputError("it has servos, and several actuators on one joint")
         joints, pose = model.actuator_trnid[:, 0], model.key_qpos[0] if model.nkey else model.qpos0
         self.own_gains, self.limits = anatomy.servo_gains(model, joints), anatomy.torque_limits(model, joints, pose)
         self.action_space = spaces.Box(*self.limits, dtype=np.float64)
@@ -49,7 +51,9 @@ class Servos(gymnasium.Wrapper):
         started, handle = self.env.reset(**arguments), find_mujoco(self.env)
         assert handle is not None
         self._model = model = handle.model
-        self._shipped = {field: getattr(model, field).copy() for field in anatomy.MOTOR_FIELDS}
+        self._shipped = {
+            field: getattr(model, field).copy() for field in (*anatomy.MOTOR_FIELDS, *anatomy.GEARED_FIELDS)
+        }
         self._replace_servos(model)
         model.actuator_gainprm[:] = 0
         return started

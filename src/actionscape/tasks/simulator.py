@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from actionscape.tasks.registry import Task
     from actionscape.tasks.robot import Robot
 
+#: The longest episode of an environment that states no time limit.
+LONGEST_EPISODE = 100_000
+
 
 class Torques(NamedTuple):
     """Columns of a simulator's state that hold torques once clipped, each in a unit of its own, and their limits."""
@@ -159,6 +162,10 @@ class Simulator(ABC):
 
     def compensate_gravity(self) -> None:
         raise InputError("gravity_compensation needs a task with the key robot")
+
+    def farthest_steps(self) -> np.ndarray | float:
+        """For each joint, the most that one `limit` for all of them may mean."""
+        return np.inf
 
     def succeeded(self) -> np.ndarray | None:
         """For each copy whose episode has just ended, whether it was a success, if the task says so."""

@@ -19,12 +19,9 @@ from actionscape.tasks.physics import Rig
 from actionscape.tasks.registry import Task
 from actionscape.tasks.robot import Robot
 from actionscape.tasks.servos import Servos, with_motors
-from actionscape.tasks.simulator import Simulator, Torques, vector_space
+from actionscape.tasks.simulator import LONGEST_EPISODE, Simulator, Torques, vector_space
 from actionscape.tasks.substeps import Interceptor
 from actionscape.tasks.survey import TOLERANCE, survey
-
-#: The longest episode of an environment that states no time limit.
-LONGEST_EPISODE = 100_000
 
 
 class Upstream(Simulator):

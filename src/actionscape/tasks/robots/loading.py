@@ -10,27 +10,25 @@ from actionscape.config.robot import RobotSettings
 from actionscape.control.gains import for_each_joint
 from actionscape.errors import InputError, unknown
 from actionscape.tasks import anatomy
-from actionscape.tasks.actuators import is_on_scalar_joint, is_servo
+from actionscape.tasks.actuators import is_enabled, is_on_scalar_joint, is_servo
 from actionscape.tasks.robot import Robot, Wiring
+from actionscape.tasks.robots.ground import add_floor, has_ground, set_down
 from actionscape.tasks.robots.hand import find_hand
 from actionscape.tasks.robots.task import RobotTask
 
 HAND = "actionscape/hand"
 _POSES = ("home", "stand", "standing", "rest")
-_GROUND = (mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value)
 _SCALAR = (mujoco.mjtJoint.mjJNT_HINGE.value, mujoco.mjtJoint.mjJNT_SLIDE.value)
 
 
 def load_robot(settings: RobotSettings, task: RobotTask) -> Robot:
     spec, has_hand, has_floor = _read(settings.file), task.has_hand, task.has_floor
     task.build(spec)
-    if has_floor and not any(geom.type.value in _GROUND and (geom.contype or geom.conaffinity) for geom in spec.geoms):
-        # It touches all that has either of the two masks.
-        spec.worldbody.add_geom(
-            name="actionscape/floor", type=_GROUND[0], size=[0, 0, 1], contype=2**31 - 1, conaffinity=2**31 - 1
-        )
     shipped = _compiled(spec, settings.file)
     joints, rest = _joints(shipped, settings), _rest_pose(shipped, settings)
+    base, ground = anatomy.free_base(shipped, joints), 0.0
+    if has_floor and not has_ground(shipped, rest, base):
+        add_floor(spec)
     if has_hand or settings.hand:
         body, point = find_hand(shipped, settings.hand, joints, rest)
         spec.bodies[body].add_site(name=HAND, pos=point)
@@ -51,6 +49,8 @@ def load_robot(settings: RobotSettings, task: RobotTask) -> Robot:
         model, added, np.hstack([limits, anatomy.torque_limits(shipped, held, rest)]) if len(held) else limits
     )
     motors, dofs = added[: len(joints)], model.jnt_dofadr[joints]
+    # It also bounds any gravity compensation that the model has.
+    model.jnt_actfrclimited[joints], model.jnt_actfrcrange[joints] = True, limits.T
     # Some makers write a servo's kd as its joint's damping.
     is_damped_by_joint = gains[1] == 0
     gains[1, is_damped_by_joint], model.dof_damping[dofs[is_damped_by_joint]] = (
@@ -59,12 +59,12 @@ def load_robot(settings: RobotSettings, task: RobotTask) -> Robot:
     )
     substeps = _set_timing(model, settings, task)
     mujoco.mj_setConst(model, mujoco.MjData(model))
-    if has_floor and (base := anatomy.free_base(model, joints)) is not None:
-        rest[model.jnt_qposadr[base] + 2] -= _clearance(model, rest, base)
+    if has_floor and base is not None:
+        ground = set_down(model, rest, base)
     wiring = Wiring(motors, np.ones(len(joints)), np.zeros(len(joints)), limits)
     hand = model.site(HAND).id if has_hand or settings.hand else None
     idle = _holding_ctrl(model, rest, added[len(joints) :], added, settings)
-    return Robot(model, substeps, wiring, rest, own_gains=gains, hand=hand, idle=idle)
+    return Robot(model, substeps, wiring, rest, own_gains=gains, hand=hand, idle=idle, ground=ground)
 
 
 def _read(file: str) -> mujoco.MjSpec:
@@ -86,12 +86,16 @@ def _read(file: str) -> mujoco.MjSpec:
 
 def _compiled(spec: mujoco.MjSpec, file: str) -> mujoco.MjModel:
     try:
-        spec.discard_visual()
+        # Where all inertia must come from shapes, MuJoCo will drop none.
+        if spec.compiler.inertiafromgeom != mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE.value:
+            spec.discard_visual()
         # Fusing would renumber the bodies.
         spec.compiler.fusestatic = False
         model = spec.compile()
     except ValueError as cause:
         raise InputError(f"robot: MuJoCo cannot compile {file}: {' '.join(str(cause).split())}") from None
+    if model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_ACTUATION.value:
+        raise InputError(f"robot: {file} disables all actuation")
     if model.nu != model.nactuator:
         raise InputError(f"robot: {file} has an actuator with several controls, which is not supported")
     return model
@@ -107,7 +111,7 @@ def _joints(model: mujoco.MjModel, settings: RobotSettings) -> np.ndarray:
                 cause = f"{name} is listed twice" if name in known else unknown("hinge or slide", name, known)
                 raise InputError(f"robot.joints: {cause}")
         return np.array([known[name] for name in settings.joints])
-    joints = np.array(list(dict.fromkeys(model.actuator_trnid[is_on_scalar_joint(model), 0])), int)
+    joints = np.array(list(dict.fromkeys(model.actuator_trnid[is_on_scalar_joint(model) & is_enabled(model), 0])), int)
     if not model.nactuator:
         followers = model.eq_obj1id[model.eq_type == mujoco.mjtEq.mjEQ_JOINT.value]
         roots = model.body_rootid[model.jnt_bodyid[scalar]]
@@ -121,8 +125,8 @@ def _joints_to_hold(model: mujoco.MjModel, compared: np.ndarray) -> np.ndarray:
     """Those that would hang limp: a position servo holds its joint by itself."""
     if not model.nactuator:
         return np.setdiff1d(_joints(model, RobotSettings(file="-")), compared)
-    is_limp = is_on_scalar_joint(model) & ~(is_servo(model) & (model.actuator_biasprm[:, 1] < 0))
-    return np.setdiff1d(model.actuator_trnid[is_limp, 0], compared)
+    driven = np.setdiff1d(model.actuator_trnid[is_on_scalar_joint(model) & is_enabled(model), 0], compared)
+    return driven[np.isnan(anatomy.servo_gains(model, driven)[0])]
 
 
 def _keyframe(model: mujoco.MjModel, settings: RobotSettings) -> int | None:
@@ -142,16 +146,21 @@ def _rest_pose(model: mujoco.MjModel, settings: RobotSettings) -> np.ndarray:
     given, known = settings.pose if isinstance(settings.pose, dict) else {}, anatomy.joint_names(model, scalar)
     for name in given.keys() - set(known):
         raise InputError(f"robot.pose: {unknown('hinge or slide', name, known)}")
+    unposed = {}
     for joint, name in zip(scalar, known, strict=True):
         at, (low, high) = model.jnt_qposadr[joint], model.jnt_range[joint]
         rest[at] = given.get(name, rest[at])
         if model.jnt_limited[joint] and not low - 1e-3 <= rest[at] <= high + 1e-3:
-            if name in given or (key is None and anatomy.free_base(model, np.array([joint])) is not None):
-                raise InputError(
-                    f"its joint {name} rests at {rest[at]:g}, outside {low:g} to {high:g} (rad or m); "
-                    f"set robot.pose, as in {{{name}: {(low + high) / 2:.3g}}}"
-                )
+            if name in given:
+                raise InputError(f"robot.pose: {name} rests at {rest[at]:g}, outside {low:g} to {high:g} (rad or m)")
             rest[at] = (low + high) / 2 if key is None else np.clip(rest[at], low, high)
+            if key is None and anatomy.free_base(model, np.array([joint])) is not None:
+                unposed[name] = f"{name}: {rest[at]:.3g}"
+    if unposed:
+        middles = ", ".join(unposed.values())
+        raise InputError(
+            f"it has no pose within its joints' ranges; set robot.pose, say to their middles: {{{middles}}}"
+        )
     return rest
 
 
@@ -161,28 +170,21 @@ def _replace_actuators(spec: mujoco.MjSpec, model: mujoco.MjModel, joints: list[
     kept = [
         n for n in range(model.nactuator) if not (is_on_scalar_joint(model)[n] and model.actuator_trnid[n, 0] in joints)
     ]
+    group = next(group for group in range(32) if not model.opt.disableactuator >> group & 1)
     for joint, name in zip(joints, names, strict=True):
-        spec.joints[joint].name, spec.joints[joint].actfrclimited = name, False
-        new, number = (
-            spec.add_actuator(spec.default, trntype=mujoco.mjtTrn.mjTRN_JOINT, target=name),
-            anatomy.actuator_of(model, joint),
-        )
+        spec.joints[joint].name = name
+        new = spec.add_actuator(spec.default, trntype=mujoco.mjtTrn.mjTRN_JOINT, target=name, group=group)
         new.set_to_motor()
         new.ctrllimited = new.forcelimited = new.actlimited = False
-        new.inheritrange = 0
-        if number is not None:
-            new.gear, new.armature, new.damping, own_name = (
-                old[number].gear,
-                old[number].armature,
-                old[number].damping,
-                old[number].name,
-            )
+        new.inheritrange = new.delay = new.nsample = 0
+        own_name = ""
+        for first in (old[number] for number in anatomy.actuators_of(model, joint)[:1]):
+            new.gear, new.armature, new.damping, own_name = first.gear, first.armature, first.damping, first.name
+        for number in np.flatnonzero(is_on_scalar_joint(model) & (model.actuator_trnid[:, 0] == joint)):
             spec.delete(old[number])
-            new.name = own_name
-        # The gear becomes 1, and these count at the joint by its square.
-        new.armature, new.damping = new.armature * new.gear[0] ** 2, new.damping * new.gear[0] ** 2
-    for number, key in enumerate(keys):
-        key.ctrl, key.act = [*model.key_ctrl[number, kept], *np.zeros(len(joints))], []
+        new.name = own_name
+    for key, ctrl in zip(keys, model.key_ctrl, strict=True):
+        key.ctrl, key.act = [*ctrl[kept], *np.zeros(len(joints))], []
 
 
 def _set_timing(model: mujoco.MjModel, settings: RobotSettings, task: RobotTask) -> int:
@@ -198,24 +200,10 @@ def _set_timing(model: mujoco.MjModel, settings: RobotSettings, task: RobotTask)
     return substeps
 
 
-def _clearance(model: mujoco.MjModel, rest: np.ndarray, base: int) -> float:
-    """From the ground up to the robot's lowest point."""
-    lifted, is_solid = rest.copy(), (model.geom_contype | model.geom_conaffinity) > 0
-    lift = 2 * model.stat.extent
-    lifted[model.jnt_qposadr[base] + 2] += lift
-    data = anatomy.posed(model, lifted)
-    own = np.flatnonzero(is_solid & (model.body_rootid[model.geom_bodyid] == model.jnt_bodyid[base]))
-    planes = np.flatnonzero(is_solid & (model.geom_type == _GROUND[0]))
-    if not len(own):
-        raise InputError("none of its shapes collides, so it cannot stand on a floor")
-    # On a height field the pose's own height stands.
-    return min((mujoco.mj_geomDistance(model, data, a, b, 1e3, None) - lift for a in planes for b in own), default=0.0)
-
-
 def _holding_ctrl(
     model: mujoco.MjModel, rest: np.ndarray, held: np.ndarray, added: np.ndarray, settings: RobotSettings
-) -> np.ndarray:
-    """Each `ctrl` with which the actuators that are not compared stay at rest. The `held` ones become servos."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `ctrl` and `act` with which all other actuators stay at rest. The `held` ones become servos."""
     key, gain, bias = _keyframe(model, settings), model.actuator_gainprm[:, 0], model.actuator_biasprm
     if len(held):
         # Full torque at 0.1 rad, and a time constant of 50 ms.
@@ -225,4 +213,8 @@ def _holding_ctrl(
     ctrl = np.where(holds, -(bias[:, 0] + bias[:, 1] * lengths) / np.where(holds, gain, 1), 0)
     if key is not None:
         ctrl = np.where(holds | np.isin(np.arange(model.nu), added), ctrl, model.key_ctrl[key])
-    return ctrl
+    act, has_state = np.zeros(model.na), holds & (model.actuator_actnum == 1)
+    act[model.actuator_actadr[has_state]] = ctrl[has_state]
+    # Its ctrl is the speed of its target.
+    ctrl[has_state & (model.actuator_dyntype == mujoco.mjtDyn.mjDYN_INTEGRATOR.value)] = 0
+    return ctrl, act

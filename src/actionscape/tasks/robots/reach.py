@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 from actionscape.errors import InputError
-from actionscape.tasks.anatomy import free_base, nearby_pose, posed
+from actionscape.tasks.anatomy import beyond, free_base, nearby_pose, posed
 from actionscape.tasks.robots.task import RobotTask
 
 TRIES = 100
@@ -21,6 +21,7 @@ class Reach(RobotTask):
     def prepare(self) -> None:
         if free_base(self.model, self.joint_ids) is not None:
             raise InputError("reach needs a robot with a fixed base; for one with a free joint, use walk")
+        self._refuse_closed_chains()
         self._data = data = posed(self.model, self.rest_qpos)
         self._origin, self._touching = self.hand.xpos[0].copy(), self._contacts()
         chain = np.vstack([data.xanchor[np.sort(self.joint_ids)], self._origin])
@@ -57,6 +58,15 @@ class Reach(RobotTask):
 
     def success(self) -> np.ndarray:
         return self._distance() < self.tolerance * self._size
+
+    def _refuse_closed_chains(self) -> None:
+        """Targets come from poses of the open chain, which such a robot could not take."""
+        model, kinds = self.model, (mujoco.mjtEq.mjEQ_CONNECT.value, mujoco.mjtEq.mjEQ_WELD.value)
+        for number in np.flatnonzero(np.isin(model.eq_type, kinds) & model.eq_active0.astype(bool)):
+            ends = [model.eq_obj1id[number], model.eq_obj2id[number]]
+            bodies = model.site_bodyid[ends] if model.eq_objtype[number] == mujoco.mjtObj.mjOBJ_SITE.value else ends
+            if any(beyond(model, body)[bodies].sum() == 1 for body in model.jnt_bodyid[self.joint_ids]):
+                raise InputError("its arm is a closed chain, for which reach cannot draw targets; write a RobotTask")
 
     def _distance(self) -> np.ndarray:
         return np.linalg.norm(self.target - self.hand.xpos, axis=1)

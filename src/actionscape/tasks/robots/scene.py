@@ -14,8 +14,7 @@ from actionscape.errors import InputError, unknown
 from actionscape.runtime.user_code import import_user_module
 from actionscape.tasks.robots.loading import load_robot
 from actionscape.tasks.robots.task import RobotTask
-
-LONGEST_EPISODE = 100_000
+from actionscape.tasks.simulator import LONGEST_EPISODE
 
 
 def task_class(name: Any) -> type[RobotTask] | None:

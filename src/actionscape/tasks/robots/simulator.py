@@ -37,6 +37,7 @@ class RobotSimulator(ShownInUpstream):
         self.task = task = scene.new_task()
         task.copies, task.model, task.dt, task._simulator = copies, scene.model, self.timestep, self
         task.joint_ids, task.rest, task.rest_qpos = robot.joint_ids, self.records["rest"], robot.rest
+        task.ground = robot.ground
         task.torque_limit = np.abs(robot.wiring.bounds).max(axis=0)
         self.horizon = round(task.seconds / self.timestep)
         self._begin(np.arange(copies, dtype=np.int32), task.prepare)
@@ -67,22 +68,17 @@ class RobotSimulator(ShownInUpstream):
         columns = self._column_of(mujoco.mjtState.mjSTATE_USERDATA) + self.batch.model.nuserdata - len(self.records)
         return Torques(columns + np.arange(len(self.records)), *self._robot.wiring.bounds)
 
+    def farthest_steps(self) -> np.ndarray:
+        is_slide = self.batch.model.jnt_type[self._robot.joint_ids] == mujoco.mjtJoint.mjJNT_SLIDE.value
+        return np.where(is_slide, self.records["half_range"] / 2, np.inf)
+
     def succeeded(self) -> np.ndarray | None:
         return self.task.success()
-
-    def hand_site(self) -> int:
-        if self._robot.hand is None:
-            raise InputError("this task has no hand; set robot.hand")
-        return self._robot.hand
 
     def view(self, kind: str, name: str | int) -> Any:
         if (kind, name) not in self._views:
             self._views[kind, name] = _View(getattr(self.batch, kind)(name), self.refresh)
         return self._views[kind, name]
-
-    def refresh(self) -> None:
-        """A field of the batch is zero until the first call after it was asked for."""
-        self.batch.forward(stage=_VELOCITY_STAGE)
 
     def render(self) -> Any:
         raise InputError("tasks for any robot hold no visual shapes, and are not drawn")
@@ -112,7 +108,7 @@ class RobotSimulator(ShownInUpstream):
 
     def _begin(self, copies: np.ndarray, change: Callable[[], None]) -> None:
         self.batch.reset(copies, stage=mujoco.mjtStage.mjSTAGE_NONE.value)
-        self.batch.qpos[copies], self.batch.ctrl[copies] = self._robot.rest, self._robot.idle
+        self._put_at_rest(copies)
         self.batch.forward(copies, _VELOCITY_STAGE)
         change()
         # No torque until the first action, whatever the servos' gains.

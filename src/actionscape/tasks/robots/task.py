@@ -32,6 +32,8 @@ class RobotTask:
     torque_limit: np.ndarray
     #: The whole `qpos` in which each episode starts.
     rest_qpos: np.ndarray
+    #: The height of what a floating robot stands on.
+    ground: float
     _simulator: Any
 
     def build(self, spec: mujoco.MjSpec) -> None:

@@ -7,6 +7,9 @@ from actionscape.tasks.anatomy import free_base, nearby_pose, posed
 from actionscape.tasks.robots.feet import alternating, find_feet
 from actionscape.tasks.robots.task import RobotTask
 
+#: What a fall costs, at any rate of the policy.
+FALL = 10.0
+
 
 class Walk(RobotTask):
     seconds = 10.0
@@ -27,12 +30,10 @@ class Walk(RobotTask):
         data = posed(self.model, self.rest_qpos)
         #: Turns the base's frame into the one that is upright at rest, with x forwards.
         self._upright = data.xmat[self.model.jnt_bodyid[joint]].reshape(3, 3).T.copy()
-        planes = data.geom_xpos[self.model.geom_type == 0, 2]
-        self._ground = float(planes.max()) if len(planes) else 0.0
-        self._height = float(data.joint(joint).qpos[2] - self._ground)
+        self._height = float(data.joint(joint).qpos[2] - self.ground)
         speed = self.speed * min(1, np.sqrt(self._height / 0.28))
         self.scale = np.array([speed, speed, self.turn])
-        self._feet, self._soles = find_feet(self.model, data, self._trunk.id, self._ground + 0.25 * self._height)
+        self._feet, self._soles = find_feet(self.model, data, self._trunk.id, self.ground + 0.25 * self._height)
         self._sides = alternating(data.xpos[self._feet])
         self._soles_at_rest = self._sole_heights()[0]
         #: In rad/s, that of a pendulum as long as the robot is high, times pi.
@@ -82,7 +83,7 @@ class Walk(RobotTask):
         stepping = np.exp(-3 * missed.sum(axis=1) / max(len(self._feet), 1))
         return ((1 - self.gait) * following + self.gait * stepping) * np.exp(
             -self.smoothness * roughness
-        ) - 10 * self.end()
+        ) - FALL * self.end() / (self.dt * self.policy_hz)
 
     def end(self) -> np.ndarray:
         up, height = self._motion()[2:]
@@ -103,5 +104,5 @@ class Walk(RobotTask):
     def _motion(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The base's two velocities and the world's up, in its upright frame; its height over that at rest."""
         frame, qvel = self._trunk.xmat.reshape(-1, 3, 3) @ self._upright, self._base.qvel
-        height = (self._base.qpos[:, 2] - self._ground) / self._height
+        height = (self._base.qpos[:, 2] - self.ground) / self._height
         return (qvel[:, None, :3] @ frame)[:, 0], qvel[:, 3:] @ self._upright, frame[:, 2], height
