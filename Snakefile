@@ -1,4 +1,4 @@
-# actionscape: gain tuning → training → landscapes and gradient quality → figures, tables and report.
+# actionscape: gain tuning → training → evaluation, landscapes and gradient quality → figures, tables and report.
 # A config given with --configfile or --config is laid over config.yaml.
 
 from snakemake.utils import min_version
@@ -21,7 +21,7 @@ rule all:
         TARGETS["all"],
 
 
-# gains, train, landscapes and gradients; fig1 to fig11, classic and claims.
+# gains, train, evaluate, landscapes and gradients; fig1 to fig11, classic and claims.
 for target in list(TARGETS)[1:]:
 
     rule:

@@ -182,7 +182,7 @@ def test_keep_accepts_results_of_format_1_unless_their_meaning_has_changed(tmp_p
     assert "Lever-v0, torque) cannot be kept" in study.run("keep")
     assert_same_arrays(study.arrays(), before)
     recentred = {"gains/Hopper-v5/position", "runs/Hopper-v5/position/seed0"}
-    assert computed(study.pending()) == recentred | {"runs/Lever-v0/torque/seed0"}
+    assert computed(study.pending("train", "landscapes", "gradients")) == recentred | {"runs/Lever-v0/torque/seed0"}
 
     study.change(compare=[entry for entry in study.config["compare"] if "Lever" not in entry["task"]])
     study.change(variants={"position": {"mode": "position", "centre": "middle"}}).run("keep")

@@ -82,8 +82,8 @@ def test_each_way_to_hold_a_number_counts_but_a_field(number, tmp_path, monkeypa
         for name, text in files.items():
             (library / "actionscape" / name).write_text(text.replace(str(number), str(new)))
         monkeypatch.setattr(code, "LIBRARY", library)
-        for cached in ("_located", "_digests"):
-            monkeypatch.setattr(code, cached, cache(getattr(code, cached).__wrapped__))
+        monkeypatch.setattr(code, "_located", cache(code._located.__wrapped__))
+        monkeypatch.setattr(code, "_known", {})
         return code.library_code("actionscape.probe:Probe")
 
     assert (digests(tmp_path / "before", number) == digests(tmp_path / "after", 99)) == (number == 12)

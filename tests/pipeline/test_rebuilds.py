@@ -100,7 +100,7 @@ def test_keep_accepts_results_after_a_harmless_edit_but_not_after_other_settings
     edit("control/linear.py", "output = target[copy, j]", "output = 1 * target[copy, j]")
     study.change(landscape={"grid": 7})
     assert study.causes() == [
-        "actionscape/control/linear.py changed. Outdated: 2 in runs/, 2 in gradients/, 1 in gains/",
+        "actionscape/control/linear.py changed. Outdated: 2 in runs/, 2 in evaluations/, 2 in gradients/, 1 in gains/",
         "landscape.grid changed from 5 to 7. Outdated: 2 in landscapes/",
     ]
     study.run("keep")
@@ -118,7 +118,7 @@ def test_an_analysis_of_a_replaced_run_is_made_again(study):
     arrays = hdf5.read(path)
     hdf5.write(path, hdf5.read_header(path), arrays | {"checkpoints/parameters": 2 * arrays["checkpoints/parameters"]})
     pending = study.pending()
-    assert computed(pending) == {f"landscapes/{TORQUE}/seed0", f"gradients/{TORQUE}/seed0"}
+    assert computed(pending) == {f"landscapes/{TORQUE}/seed0", f"gradients/{TORQUE}/seed0", f"evaluations/{TORQUE}"}
     assert {"tables/performance", "figures/curves", "report"} <= pending
 
 

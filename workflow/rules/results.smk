@@ -1,4 +1,4 @@
-# One rule a stage: find_gains, train_agent, map_landscape and measure_gradients.
+# One rule a stage: find_gains, train_agent, evaluate_agents, map_landscape and measure_gradients.
 for stage in STAGES.values():
 
     rule:

@@ -1,5 +1,6 @@
 """Training one agent, and recording its episodes and checkpoints."""
 
+import inspect
 from array import array
 from typing import Any
 
@@ -77,6 +78,8 @@ def train(setup: Setup, training: Training, seed: int, name: str) -> tuple[dict[
     """The arrays of a run, and what its learner says of the agent."""
     # Results must not depend on the cores that a job is given.
     torch.set_num_threads(1)
+    # Its decorator only imports torch's compiler, which would be a third of a job's start-up.
+    torch.optim.Optimizer.add_param_group = inspect.unwrap(torch.optim.Optimizer.add_param_group)  # type: ignore[method-assign]
     model = build_model(setup, training, seed)
     model.set_logger(Logger(None, []))
     print(f"Training {name} with {type(model).__module__}.{type(model).__name__}.", flush=True)

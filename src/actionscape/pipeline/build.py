@@ -11,7 +11,7 @@ from snakemake.io import ancient
 
 from actionscape.catalog import FIGURES, STAGES, TABLES
 from actionscape.config.overlays import layered_config
-from actionscape.pipeline import changes
+from actionscape.pipeline import changes, code
 from actionscape.pipeline.exhibits import PlannedExhibit, plan_exhibits, remove_stale
 from actionscape.pipeline.host import Host
 from actionscape.pipeline.jobs import pruning
@@ -21,12 +21,14 @@ from actionscape.store import archive, headers, receipts
 from actionscape.store.files import digest_of
 
 _RULES = {"figure": "draw_figure", "table": "write_table", "report": "write_report"}
+_DIGESTS = Path(".snakemake/actionscape/code.json")
 
 
 class Build:
     def __init__(self, workflow: Any, config: Mapping[str, Any], base_config: str) -> None:
         """Raises an `InputError` if the config, a task of the user's or a stored result cannot be used."""
         self._host, self._start, self._is_prepared = Host(workflow), time.time(), False
+        code.recall(_DIGESTS)
         self.plan = plan = Plan(layered_config(base_config, self._host.config(config)), self._host.folder)
         self.exhibits = plan_exhibits(plan)
         self._headers = Path(".snakemake/actionscape", f"{digest_of(plan.root)}.json")
@@ -35,7 +37,9 @@ class Build:
         if self._host.is_main_process:
             headers.recall(self._headers)
             plan.check()
+            _ = [exhibit.code for exhibit in self.exhibits.values()]
             headers.remember(self._headers)
+            code.remember(_DIGESTS)
             self.archived = {r: r.found[0] for r in plan.results.values() if r.found and not r.is_in_place}
 
     def made_from(self, result: PlannedResult) -> list[str]:

@@ -1,7 +1,11 @@
 """Digests of the code that a function can reach, and of the files that it reads."""
 
 import ast
+import hashlib
+import json
+import os
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -10,7 +14,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from actionscape.pipeline.syntax import imports, tree_digest, used_names
-from actionscape.store.files import digest_of, hash_of_file
+from actionscape.store.files import digest_of, hash_of_file, write_atomically
 
 LIBRARY = Path(__file__).parents[2]
 
@@ -22,6 +26,7 @@ BYSTANDERS = tuple(
         *("tasks.copying", "tasks.format1", "pipeline.stages.definition"),
     )
 )
+_known: dict[str, dict[str, str]] = {}
 
 
 def library_code(*roots: Any, without: tuple[str, ...] = ()) -> dict[str, str]:
@@ -29,14 +34,32 @@ def library_code(*roots: Any, without: tuple[str, ...] = ()) -> dict[str, str]:
 
     A root is a function, a class or a `module:name`.
     """
-    return _digests(tuple(map(_full_name, roots)), without)
+    names = tuple(map(_full_name, roots))
+    if (key := " ".join([*names, "without", *without])) not in _known:
+        _known[key] = _digests(names, without)
+    return _known[key]
+
+
+def library_hash() -> str:
+    """Of every byte of it, which is far cheaper than digests: those need the code parsed."""
+    files = _files_in(LIBRARY / "actionscape")
+    return hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files)).hexdigest()
+
+
+def recall(memory: Path) -> None:
+    with suppress(FileNotFoundError, ValueError):
+        _known.update(json.loads(memory.read_bytes()).get(AS_IMPORTED, {}))
+
+
+def remember(memory: Path) -> None:
+    if library_hash() == AS_IMPORTED:
+        write_atomically(memory, json.dumps({AS_IMPORTED: _known}).encode())
 
 
 def _full_name(root: Any) -> str:
     return root.replace(":", ".") if isinstance(root, str) else f"{root.__module__}.{root.__qualname__}"
 
 
-@cache
 def _digests(roots: tuple[str, ...], without: tuple[str, ...]) -> dict[str, str]:
     by_file = defaultdict(list)
     for dotted, name in sorted(reach(*roots, without=without)):
@@ -99,15 +122,15 @@ class _Module:
         return tree_digest([statements, used, data], is_ours=True), used
 
 
+def _files_in(folder: Path) -> Iterator[Path]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name not in ("__pycache__", "template") and not entry.name.startswith("."):
+            yield from _files_in(Path(entry)) if entry.is_dir() else [Path(entry)]
+
+
 @cache
 def _data_in(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in folder.rglob("*.*")
-        if path.suffix not in (".py", ".html", ".typed")
-        and not {"__pycache__", "template"} & set(path.relative_to(folder).parts)
-        and path.is_file()
-    ]
+    return [path for path in _files_in(folder) if path.suffix not in (".py", ".html", ".typed")]
 
 
 def _bound_names(statement: ast.stmt) -> list[str]:
@@ -152,3 +175,6 @@ def file_digest(path: str | Path) -> str:
         if path.suffix in (".xml", ".urdf"):
             return digest_of(ElementTree.canonicalize(from_file=path, strip_text=True))
     return hash_of_file(path)
+
+
+AS_IMPORTED = library_hash()

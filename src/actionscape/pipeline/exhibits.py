@@ -52,27 +52,33 @@ class PlannedExhibit:
         return is_settled and stamped_digest(self._stamp) == self.order.digest
 
     @cached_property
+    def code(self) -> PlannedCode:
+        exhibit = self.exhibit
+        templates = [one.exhibit.template for one in (self, *self.shown) if one.exhibit.template]
+        find = partial(
+            drawing_code, exhibit.draw, templates, [c.settings for c in self.conditions if exhibit.builds_tasks]
+        )
+        return PlannedCode(find(), find)
+
+    @cached_property
     def order(self) -> ExhibitOrder:
         exhibit, study, look, stored = self.exhibit, self.plan.study.name, looks(self.plan.conditions), []
         for c in self.conditions:
             files = {stage: [result.path for result in results] for stage, results in self._stages(c).items()}
             settings = {stage: results[0].settings for stage, results in self._stages(c).items() if results}
             stored.append(StoredCondition(c.task_label, c.label, c.role, c.base, *look[c], files, settings))
-        templates = [one.exhibit.template for one in (self, *self.shown) if one.exhibit.template]
-        find = partial(
-            drawing_code, exhibit.draw, templates, [c.settings for c in self.conditions if exhibit.builds_tasks]
-        )
-        code = PlannedCode(find(), find)
         # Of all that decides it but the numbers, which its stamp names apart.
         shown = [[one.task, one.label, one.role, one.base, one.colour, one.dashes, one.files] for one in stored]
         sources = [result.shelf for result in self.results] + [other.order.digest for other in self.shown]
-        digest = digest_of([study, exhibit.draw.__name__, exhibit.options, exhibit.note, shown, sources, code.parts])
+        digest = digest_of(
+            [study, exhibit.draw.__name__, exhibit.options, exhibit.note, shown, sources, self.code.parts]
+        )
         draw, results = (
             partial(exhibit.draw, **exhibit.options),
             {result.path: result.digest for result in self.results},
         )
         return ExhibitOrder(
-            self.kind, draw, stored, study, exhibit.note, digest, code, results, self.shown_paths, self._stamp
+            self.kind, draw, stored, study, exhibit.note, digest, self.code, results, self.shown_paths, self._stamp
         )
 
     @property

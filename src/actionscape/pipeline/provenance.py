@@ -1,17 +1,15 @@
 """The code and versions that decide each result, and a job's check that they are still the planned ones."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from actionscape.catalog import TASKS
 from actionscape.config.settings import ConditionSettings
 from actionscape.errors import InputError
-from actionscape.pipeline.code import LIBRARY, file_digest, library_code, versions
+from actionscape.pipeline.code import AS_IMPORTED, file_digest, library_code, versions
 from actionscape.pipeline.costs import Sizes
 from actionscape.pipeline.stages.definition import Stage
 from actionscape.runtime.deferred import deferred
@@ -23,14 +21,7 @@ with deferred():
     from actionscape.pipeline import inspection
 
 _SIMULATORS = ("mujoco", "dm_control", "gymnasium")
-_FILES = sorted(path for path in (LIBRARY / "actionscape").rglob("*") if path.suffix in (".py", ".html"))
-#: Far cheaper than digests, which need the code parsed.
-_INSTALLATION = digest_of(
-    [
-        hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest(),
-        versions(*_SIMULATORS, "stable-baselines3", "torch"),
-    ]
-)
+_INSTALLATION = digest_of([AS_IMPORTED, versions(*_SIMULATORS, "stable-baselines3", "torch")])
 
 
 class Inspection(NamedTuple):
