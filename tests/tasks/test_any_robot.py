@@ -243,6 +243,15 @@ def test_a_walker_that_moves_as_commanded_succeeds_whichever_way_it_faces():
     assert task.reward()[0] < 0.6 and not task.success()[0]
 
 
+@pytest.mark.parametrize(("key", "commanded"), [("turn", [True, True, False]), ("speed", [False, False, True])])
+def test_a_walker_can_be_spared_a_kind_of_command(key, commanded):
+    env = make_env("walk", "position", robot=QUADRUPED, **{key: 0})
+    env.reset(seed=1)
+    assert list(env.task.command[0] != 0) == commanded and 0 < env.step(np.zeros(12))[1] < 1
+    with pytest.raises(InputError, match="cannot be negative"):
+        make_env("walk", robot=QUADRUPED, **{key: -1})
+
+
 @pytest.mark.filterwarnings("ignore:.*(infinity|render modes|spec|symmetric)")
 @pytest.mark.parametrize(("task", "robot"), [("reach", ARM), ("walk", QUADRUPED)])
 def test_an_environment_passes_the_checker_copies_mid_episode_and_starts_alike_under_each_mode(task, robot):

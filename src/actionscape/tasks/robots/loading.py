@@ -53,10 +53,8 @@ def load_robot(settings: RobotSettings, task: RobotTask) -> Robot:
     model.jnt_actfrclimited[joints], model.jnt_actfrcrange[joints] = True, limits.T
     # Some makers write a servo's kd as its joint's damping.
     is_damped_by_joint = gains[1] == 0
-    gains[1, is_damped_by_joint], model.dof_damping[dofs[is_damped_by_joint]] = (
-        model.dof_damping[dofs[is_damped_by_joint]],
-        0,
-    )
+    gains[1, is_damped_by_joint] = model.dof_damping[dofs[is_damped_by_joint]]
+    model.dof_damping[dofs[is_damped_by_joint]] = 0
     substeps = _set_timing(model, settings, task)
     mujoco.mj_setConst(model, mujoco.MjData(model))
     if has_floor and base is not None:

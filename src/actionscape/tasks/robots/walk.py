@@ -31,8 +31,12 @@ class Walk(RobotTask):
         #: Turns the base's frame into the one that is upright at rest, with x forwards.
         self._upright = data.xmat[self.model.jnt_bodyid[joint]].reshape(3, 3).T.copy()
         self._height = float(data.joint(joint).qpos[2] - self.ground)
-        speed = self.speed * min(1, np.sqrt(self._height / 0.28))
-        self.scale = np.array([speed, speed, self.turn])
+        if min(self.speed, self.turn) < 0:
+            raise InputError("kwargs.speed and kwargs.turn cannot be negative")
+        # What is never commanded must stay near 0, on the default's scale.
+        speed = (self.speed or Walk.speed) * min(1, np.sqrt(self._height / 0.28))
+        self.scale = np.array([speed, speed, self.turn or Walk.turn])
+        self._largest = np.sign([self.speed, self.speed, self.turn]) * [1, 0.5, 1]
         self._feet, self._soles = find_feet(self.model, data, self._trunk.id, self.ground + 0.25 * self._height)
         self._sides = alternating(data.xpos[self._feet])
         self._soles_at_rest = self._sole_heights()[0]
@@ -42,7 +46,7 @@ class Walk(RobotTask):
         self._steps, self._last_velocity = np.zeros(self.copies), self.velocity
 
     def start(self, copies: np.ndarray, rng: np.random.Generator) -> None:
-        self.command[copies] = rng.uniform(-1, 1, (len(copies), 3)) * [1, 0.5, 1]
+        self.command[copies] = rng.uniform(-1, 1, (len(copies), 3)) * self._largest
         self.qpos[copies] = [nearby_pose(self.model, self.joint_ids, self.rest_qpos, 0.05, rng) for _ in copies]
         self._base.qpos[copies, 2] += 0.03 * self._height
         self._travelled[copies] = self._steps[copies] = self._last_velocity[copies] = 0
@@ -81,9 +85,8 @@ class Walk(RobotTask):
         lift = np.maximum(np.sin(self._phase())[:, None] * self._sides, 0)
         missed = ((self._sole_heights() - self._soles_at_rest) / (0.2 * self._height) - lift) ** 2
         stepping = np.exp(-3 * missed.sum(axis=1) / max(len(self._feet), 1))
-        return ((1 - self.gait) * following + self.gait * stepping) * np.exp(
-            -self.smoothness * roughness
-        ) - FALL * self.end() / (self.dt * self.policy_hz)
+        merit = (1 - self.gait) * following + self.gait * stepping
+        return merit * np.exp(-self.smoothness * roughness) - FALL * self.end() / (self.dt * self.policy_hz)
 
     def end(self) -> np.ndarray:
         up, height = self._motion()[2:]
