@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from setups import planned
+from setups import ARM, planned
 from studies import TINY
 
 from actionscape.pipeline import code
@@ -16,12 +16,14 @@ from actionscape.store.files import Header
 VARIANTS = {
     "tuned": {"mode": "position", "rate": "physics", "limit": 1, "centre": "rest", "training": {"normalize": True}},
     "published": {"mode": "velocity", "gains": {"source": "published"}, "training": {"envs": 2}},
+    "arm": {"mode": "hand_ik", "robot": str(ARM), "delay": 0.008, "kwargs": {"seconds": 0.2}, "analyses": []},
     "own": {"mode": "own.py:law", "gains": {"kp": 1}},
 }
 
 
 @pytest.mark.parametrize(
-    ("task", "mode"), [("finger-spin", "tuned"), ("pendulum", "published"), ("Hopper-v5", "own"), ("cartpole", "vpg")]
+    ("task", "mode"),
+    [("finger-spin", "tuned"), ("pendulum", "published"), ("Hopper-v5", "own"), ("cartpole", "vpg"), ("reach", "arm")],
 )
 def test_each_function_that_a_job_calls_counts_for_its_digest(task, mode):
     Path("own.py").write_text("def law(target_position, position, velocity, kp): return kp * target_position")

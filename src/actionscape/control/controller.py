@@ -37,7 +37,7 @@ class Controller:
     #: Whether an action is a step of the hand along three axes.
     moves_hand: ClassVar[bool] = False
     #: The mode under which its gains are tuned and assessed, if its own targets are not the joints'.
-    tuned_as: ClassVar[str | None] = None
+    tuned_as: ClassVar[type[Controller] | None] = None
 
     def __init__(self, simulator: Simulator, gains: Mapping[str, Any]) -> None:
         self.simulator = simulator
@@ -90,9 +90,8 @@ class JointController(Controller):
         self.target = np.zeros((simulator.copies, len(joints)))
         #: [name, copy, joint]: the tuner gives each copy its own.
         self.gains = np.empty((len(self.gain_names), simulator.copies, self.gain_size or len(joints)))
-        for row, values in zip(
-            self.gains, checked_gains(gains, self.gain_names, self.gains.shape[2], self.name), strict=True
-        ):
+        table = checked_gains(gains, self.gain_names, self.gains.shape[2], self.name)
+        for row, values in zip(self.gains, table, strict=True):
             row[...] = values
         self._each_substep: Callable[[], None] | None = None
         self._is_servoed = False
@@ -154,19 +153,15 @@ class JointController(Controller):
 
     def drive(self) -> None:
         """Write the torques that follow from `target`."""
-        kind, target = self.target_kind, self.target
+        kind, target, write = self.target_kind, self.target, linear.command if self._is_servoed else linear.drive
         if self.torque:
             # Torque control of its output clips it and writes it.
-            kind, target = (
-                TORQUE,
-                np.ascontiguousarray(self.torque(*self.read(), *self.gains) * self.joints["direction"]),
-            )
-        (linear.command if self._is_servoed else linear.drive)(
-            kind, target, self.gains, self.simulator.state, self.joints
-        )
+            torque = self.torque(*self.read(), *self.gains) * self.joints["direction"]
+            kind, target = TORQUE, np.ascontiguousarray(torque)
+        write(kind, target, self.gains, self.simulator.state, self.joints)
 
     def drive_each_substep(self) -> None:
-        """Call it again if the gains change."""
+        """By MuJoCo itself where it can."""
         gains = np.zeros((2, *self.target.shape))
         if self._is_linear():
             gains[2 - len(self.gains) :] = self.gains

@@ -38,7 +38,7 @@ class Setup:
     def for_rig(self) -> "Setup":
         """With the law and the settings under which its gains are tuned."""
         control = (
-            self.control.model_copy(update={"mode": self.law.tuned_as, "limit": None})
+            self.control.model_copy(update={"mode": self.law.tuned_as.name, "limit": None})
             if self.law.tuned_as
             else self.control
         )

@@ -19,9 +19,9 @@ from actionscape.config.own_laws import refuse_reserved_gains
 from actionscape.config.settings import ConditionSettings
 from actionscape.control.format1 import format_1_difference
 from actionscape.control.setup import Setup
-from actionscape.errors import InputError, explained, installed_package
+from actionscape.errors import InputError, explained, installed_package, is_users_code
 from actionscape.learning.gym_wrappers import refuse_moving_statistics
-from actionscape.pipeline.code import file_digest, versions
+from actionscape.pipeline.code import file_digest, library_code, versions
 from actionscape.pipeline.costs import Sizes
 from actionscape.pipeline.provenance import Inspection
 from actionscape.pipeline.syntax import imports
@@ -98,6 +98,10 @@ def _try(settings: ConditionSettings) -> Inspection:
     used = trace.files(packages, _texts(task.kwargs))
     files = {path: file_digest(path) for path in used if not trace.saw_change(path)}
     code = model | _versions(packages | {name for path in files for name in _packages_imported_by(path)})
+    # A class of the user's may derive from any of ours.
+    for own in (type(controller), type(getattr(controller.simulator, "task", None))):
+        if is_users_code(getattr(sys.modules.get(own.__module__), "__file__", None) or ""):
+            code[f"what {own.__name__} derives from"] = digest_of(library_code(*own.__mro__))
     for path, digest in files.items():
         name = _portable_name(path)
         code[name] = digest_of([code[name], digest]) if name in code else digest

@@ -2,6 +2,7 @@
 
 from actionscape.control.controller import DELTA_POSITION
 from actionscape.control.laws.hand import HandController
+from actionscape.control.laws.position import Position
 from actionscape.runtime.deferred import deferred
 
 with deferred():
@@ -16,7 +17,7 @@ DAMPING = 0.05
 class HandIk(HandController):
     name = "hand_ik"
     target_kind = DELTA_POSITION
-    tuned_as = "position"
+    tuned_as = Position
 
     def prepare(self) -> None:
         self._stops, _ = joint_limits(self.joints), self.dynamics.hand

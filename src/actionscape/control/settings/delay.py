@@ -35,7 +35,7 @@ class Delay(ControlSetting):
         def queue() -> None:
             controller.waiting[1:] = controller.waiting[:-1].copy()
             controller.waiting[0] = controller.action
-            controller.carry_on_driving() if is_within_step else deliver()
+            (controller.carry_on_driving if is_within_step else deliver)()
 
         def start(copies: Any) -> None:
             controller.waiting[:, copies] = 0

@@ -23,5 +23,8 @@ class Smoothing(ControlSetting):
             controller.smoothed += (1 - kept) * (controller.action - controller.smoothed)
             controller.steer_by(controller.smoothed, steer)
 
+        def start(copies: Any) -> None:
+            controller.smoothed[copies] = 0
+
         controller.steer = smoothed
-        controller.after_start(lambda copies: controller.smoothed.__setitem__(copies, 0))
+        controller.after_start(start)
