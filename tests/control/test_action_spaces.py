@@ -199,6 +199,13 @@ def test_default_gains_are_damped_and_alike_for_like_joints(task, robot):
     assert task == "reach" or all(gains == gains[:3] * 4 for gains in env.setup.gains.values())
 
 
+def test_a_section_of_gains_needs_no_source_and_takes_no_numbers_beside_one():
+    usual, stiffer = (arm("position", gains).setup.gains for gains in (None, {"frequency": 4}))
+    np.testing.assert_allclose(stiffer["kp"], 4 * np.array(usual["kp"]), rtol=0.01)
+    with pytest.raises(InputError, match="takes kp and kd, not source and kd"):
+        arm("position", {"source": "model", "kd": 1})
+
+
 def test_gains_from_the_inertia_follow_the_closed_form_also_through_a_gear():
     gains = make_env(
         "InvertedPendulum-v5", "position", {"source": "inertia", "frequency": 3, "damping_ratio": 0.5}

@@ -44,8 +44,9 @@ def make_env(
         robot = validated(RobotSettings, options.pop("robot"), "robot")
     law, definition = find_law(mode), task_named(task, robot)
     section = {"source": gains} if isinstance(gains, str) else dict(gains or {})
-    is_source = gains is None or isinstance(section.get("source"), str)
-    defaults = default_variant(definition, law, str(section.get("source")).lower() if section and is_source else None)
+    is_section = bool(section) and section.keys() <= Gains.model_fields.keys() - set(law.gain_names)
+    is_source = gains is None or isinstance(gains, str) or is_section
+    defaults = default_variant(definition, law, str(section["source"]).lower() if "source" in section else None)
     given = {name: options.pop(name) for name in options.keys() & Control.model_fields.keys()}
     usual_gains = {"generations": GENERATIONS} | defaults.pop("gains")
     control = validated(Control, {**defaults, **given, "mode": mode}).resolved(law, definition)

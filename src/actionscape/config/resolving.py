@@ -56,7 +56,8 @@ class Entry:
     def __init__(self, study: Study, layer: dict[str, Any], where: str) -> None:
         self._study, self._inherited, self.where = study, _budgets_in(layer), where
         self.config = entry = validated(Comparison, layer, where)
-        self.task = TaskSettings(name=_task_name(entry), kwargs={}, robot=entry.robot)
+        has_kwargs = bool(entry.kwargs) or any(study.variants.get(mode, {}).get("kwargs") for mode in entry.modes)
+        self.task = TaskSettings(name=_task_name(entry.task, has_kwargs), kwargs={}, robot=entry.robot)
         short_name = self.task.name.rpartition(":")[2]
         self._task_label = entry.label or re.sub(r"[^\w.+-]+", "_", short_name).lstrip("_.+-") or "task"
         self._kwargs = _as_stored(entry.kwargs, f"{where}.kwargs")
@@ -142,9 +143,8 @@ def _gains(variant: Variant, task: TaskSettings) -> GainSettings:
     return GainSettings(**gains.model_dump(include={"source", "scale", *source.keys}))
 
 
-def _task_name(entry: Comparison) -> str:
-    name = entry.task
-    if name.startswith("dm_control/") and name[11:].removesuffix("-v0").islower() and not entry.kwargs:
+def _task_name(name: str, has_kwargs: bool) -> str:
+    if name.startswith("dm_control/") and name[11:].removesuffix("-v0").islower() and not has_kwargs:
         name = name[11:].removesuffix("-v0")
     return name.lower() if name.lower() in TASKS else name
 
