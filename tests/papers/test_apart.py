@@ -26,7 +26,13 @@ def test_an_own_study_never_says_paper_even_on_a_papers_task():
     seeds: 1
     """
     surfaces = landscape(**dict.fromkeys(("return", "loss", "policy_loss", "value_loss"), np.eye(9)))
-    study = MadeUpStudy(config, runs=lambda *_: run([1] * 20, 300_000), landscapes=lambda *_: surfaces)
+    gains = {"velocity": {"kd": [1, 1]}, "position": {"kp": [1, 1], "kd": [1, 1]}}
+    study = MadeUpStudy(
+        config,
+        gains=lambda _, label, __: {"error": None} | next((gains[mode] for mode in gains if mode in label), {}),
+        runs=lambda *_: run([1] * 20, 300_000),
+        landscapes=lambda *_: surfaces,
+    )
     shown = study.exhibits["report", "report"].shown
     assert "large-batches" in {one.exhibit.name for one in shown}
     assert not any(one.exhibit.note for one in shown)

@@ -17,7 +17,7 @@ VARIANTS = {
     "tuned": {"mode": "position", "rate": "physics", "limit": 1, "centre": "rest", "training": {"normalize": True}},
     "published": {"mode": "velocity", "gains": {"source": "published"}, "training": {"envs": 2}},
     "arm": {"mode": "hand_ik", "robot": str(ARM), "delay": 0.008, "kwargs": {"seconds": 0.2}, "analyses": []},
-    "own": {"mode": "own.py:law", "gains": {"kp": 1}},
+    "own": {"mode": "traced_law.py:law", "gains": {"kp": 1}},
 }
 
 
@@ -26,7 +26,7 @@ VARIANTS = {
     [("finger-spin", "tuned"), ("pendulum", "published"), ("Hopper-v5", "own"), ("cartpole", "vpg"), ("reach", "arm")],
 )
 def test_each_function_that_a_job_calls_counts_for_its_digest(task, mode):
-    Path("own.py").write_text("def law(target_position, position, velocity, kp): return kp * target_position")
+    Path("traced_law.py").write_text("def law(target_position, position, velocity, kp): return kp * target_position")
     small = {"training": {"steps": 64, "ppo": {"n_steps": 64}}, "compare": [{"task": task, "modes": [mode]}]}
     plan = planned(TINY | small | {"variants": TINY["variants"] | VARIANTS})
     for result in plan.results.values():

@@ -28,7 +28,7 @@ def test_a_killed_run_restarts_to_the_same_arrays_and_keeps_what_was_finished(bu
     assert 0 < len(finished) < len(built.arrays())
 
     study.run("--unlock")
-    study.run("landscapes", "gradients")
+    study.run("landscapes", "gradients", "evaluate")
     assert_same_arrays(study.arrays(), built.arrays())
     assert finished == {path: path.stat().st_mtime_ns for path in finished}
 

@@ -95,7 +95,7 @@ def test_the_same_config_gives_the_same_arrays_whatever_the_cores_the_split_and_
     )
     again.change(landscape={"samples": built.config["landscape"]["samples"]})
     assert len([name for name in again.pending("landscapes", "gradients") if name.startswith("parts/")]) >= 4
-    again.run("landscapes", "gradients", "--cores", "1")
+    again.run("landscapes", "gradients", "evaluate", "--cores", "1")
     assert_same_arrays(again.arrays(), {name: arrays for name, arrays in built.arrays().items() if "position" in name})
 
 

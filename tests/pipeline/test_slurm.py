@@ -48,7 +48,8 @@ def run_on_slurm():
     study = Study(Path.cwd(), yaml.safe_load(Path("mine.yaml").read_text()))
     with tempfile.TemporaryDirectory() as folder, local_slurm.running_slurm(Path(folder)):
         assert local_slurm.addresses_listened_on() == {"127.0.0.1"}
-        with subprocess.Popen(study.command("landscapes", "gradients", "--profile", "profiles/slurm")) as snakemake:
+        command = study.command("landscapes", "gradients", "evaluate", "--profile", "profiles/slurm")
+        with subprocess.Popen(command) as snakemake:
             job = wait_for(lambda: output_of("squeue", "-h", "-t", "RUNNING", "-o", "%i"))
             subprocess.run(["scancel", job], check=True)
         Path("states.txt").write_text(output_of("squeue", "-h", "-t", "all", "-o", "%T"))

@@ -34,8 +34,9 @@ def test_a_stock_robot(tmp_path):
 @pytest.mark.slow
 def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
     study = at_a_tiny_budget("own_robot", tmp_path / "study")
-    study.run("landscapes", "gradients", "evaluate")
-    modes = study.config["compare"][0]["modes"]
+    assert "runs/Arm-v0/fast_position/seed0" in study.pending("train")
+    modes = ["torque", "saturating"]
+    study.change(compare=[study.config["compare"][0] | {"modes": modes}]).run("landscapes", "gradients", "evaluate")
     everything = set().union(*(everything_of(f"Arm-v0/{mode}", gains=mode != "torque") for mode in modes))
 
     def pending_after(file, old, new):
@@ -49,7 +50,7 @@ def test_an_own_robot_with_an_own_law_and_what_edits_to_them_rerun(tmp_path):
         study.run(run)
         return hdf5.read(study.folder / run)["episodes/return"][:5]
 
-    before = {mode: returns(mode) for mode in ("torque", "saturating")}
+    before = {mode: returns(mode) for mode in modes}
     assert pending_after("arm.xml", "<worldbody>", "<!-- a comment -->\n<worldbody>") == set()
     assert pending_after("laws.py", "2 * (", "3 * (") == everything_of("Arm-v0/saturating")
     assert not np.array_equal(returns("saturating"), before["saturating"])
