@@ -130,6 +130,17 @@ def test_targets_respect_coupled_joints():
     np.testing.assert_allclose(np.linalg.norm(wrists - elbow, axis=1), 0.25)
 
 
+def test_a_motor_beside_the_arm_counts_if_a_coupling_lets_it_move_the_hand():
+    rotor = '<body><joint name="rotor" axis="0 1 0"/><geom type="sphere" contype="0" conaffinity="0"/></body>'
+    coupling = '</actuator><equality><joint joint1="wrist" joint2="rotor"/></equality>'
+    edits = ('<body name="palm"', f'{rotor}<body name="palm"', 'joint="wrist"', 'joint="rotor"', '0.7"', '0.7 0.7"')
+    env = make_env("reach", "position", robot={"file": edited(ARM, *edits, "</actuator>", coupling), "hand": "tip"})
+    env.reset(seed=0)
+    for _ in range(50):
+        env.step(np.array([0, 0, 0, 1.0]))
+    assert env.data.joint("wrist").qpos[0] > 1
+
+
 def test_a_models_own_gravity_compensation_stays_within_the_limit():
     file = edited(ARM, "<body ", '<body gravcomp="1" ', "<joint arm", '<joint actuatorgravcomp="true" arm')
     env = make_env("reach", robot={"file": file, "torque_limit": 1}, gravity_compensation=False)

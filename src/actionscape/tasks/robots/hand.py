@@ -37,6 +37,14 @@ def find_hand(model: mujoco.MjModel, name: str | None, joints: np.ndarray, rest:
     return wrist, (centre - data.xpos[wrist]) @ data.xmat[wrist].reshape(3, 3)
 
 
+def joints_that_move(model: mujoco.MjModel, body: int, joints: np.ndarray) -> np.ndarray:
+    """Those of `joints` between the world and the body, or coupled to one there that is not itself driven."""
+    chain = np.flatnonzero(np.isin(model.jnt_bodyid, lineage(model, body)))
+    undriven = np.setdiff1d(chain, joints)
+    coupled = [joint for *pair, _ in couplings(model) if np.isin(pair, undriven).any() for joint in pair]
+    return joints[np.isin(joints, [*chain, *coupled])]
+
+
 def _is_finger(model: mujoco.MjModel, joint: int) -> bool:
     """At the end of its limb, and named so; or mirroring another branch; or a bare link beside a tool's site."""
     body, above = model.jnt_bodyid[joint], model.body_weldid[model.body_parentid[model.jnt_bodyid[joint]]]

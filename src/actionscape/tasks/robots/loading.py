@@ -13,7 +13,7 @@ from actionscape.tasks import anatomy
 from actionscape.tasks.actuators import is_enabled, is_on_scalar_joint, is_servo
 from actionscape.tasks.robot import Robot, Wiring
 from actionscape.tasks.robots.ground import add_floor, has_ground, set_down
-from actionscape.tasks.robots.hand import find_hand
+from actionscape.tasks.robots.hand import find_hand, joints_that_move
 from actionscape.tasks.robots.task import RobotTask
 
 HAND = "actionscape/hand"
@@ -32,10 +32,10 @@ def load_robot(settings: RobotSettings, task: RobotTask) -> Robot:
     if has_hand or settings.hand:
         body, point = find_hand(shipped, settings.hand, joints, rest)
         spec.bodies[body].add_site(name=HAND, pos=point)
-        if has_hand and not settings.joints:
-            joints = joints[np.isin(shipped.jnt_bodyid[joints], anatomy.lineage(shipped, body))]
-        if not np.isin(shipped.jnt_bodyid[joints], anatomy.lineage(shipped, body)).any():
+        if not len(movers := joints_that_move(shipped, body, joints)):
             raise InputError("no driven joint moves its hand; set robot.hand or robot.joints")
+        if has_hand and not settings.joints:
+            joints = movers
     limits, gains = anatomy.torque_limits(shipped, joints, rest), anatomy.servo_gains(shipped, joints)
     if settings.torque_limit:
         limits = np.outer([-1, 1], for_each_joint("robot.torque_limit", settings.torque_limit, len(joints)))
