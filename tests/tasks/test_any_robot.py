@@ -134,7 +134,10 @@ def test_a_motor_beside_the_arm_counts_if_a_coupling_lets_it_move_the_hand():
     rotor = '<body><joint name="rotor" axis="0 1 0"/><geom type="sphere" contype="0" conaffinity="0"/></body>'
     coupling = '</actuator><equality><joint joint1="wrist" joint2="rotor"/></equality>'
     edits = ('<body name="palm"', f'{rotor}<body name="palm"', 'joint="wrist"', 'joint="rotor"', '0.7"', '0.7 0.7"')
-    env = make_env("reach", "position", robot={"file": edited(ARM, *edits, "</actuator>", coupling), "hand": "tip"})
+    robot = {"file": edited(ARM, *edits, "</actuator>", coupling), "hand": "tip"}
+    with pytest.raises(InputError, match="an equality couples"):
+        make_env("reach", "hand_ik", robot=robot)
+    env = make_env("reach", "position", robot=robot)
     env.reset(seed=0)
     for _ in range(50):
         env.step(np.array([0, 0, 0, 1.0]))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from actionscape.errors import InputError
-from actionscape.tasks.anatomy import lineage
+from actionscape.tasks.anatomy import couplings, lineage
 from actionscape.tasks.physics import MujocoBatch
 
 
@@ -17,6 +17,8 @@ class Dynamics:
             raise InputError(f"mode {mode} needs a task with the key robot")
         self._simulator, robot, batch = simulator, simulator.robot(), simulator.batch
         model = robot.model
+        if any(np.isin(pair, robot.joint_ids).any() for *pair, _ in couplings(model)):
+            raise InputError(f"mode {mode} needs joints that move freely, but an equality couples a compared one")
         self._dofs = dofs = model.jnt_dofadr[robot.joint_ids]
         self._cdof, self._centres, self._sites, self._inertia, self._bias, self._compensated = map(
             batch.bind, ("cdof", "subtree_com", "site_xpos", "M", "qfrc_bias", "qfrc_gravcomp")
