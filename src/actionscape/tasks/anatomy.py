@@ -37,6 +37,11 @@ def beyond(model: mujoco.MjModel, body: int) -> np.ndarray:
     return np.array([body in lineage(model, other) for other in range(model.nbody)])
 
 
+def is_solid(model: mujoco.MjModel) -> np.ndarray:
+    """For each shape, whether it collides."""
+    return (model.geom_contype | model.geom_conaffinity) > 0
+
+
 def free_base(model: mujoco.MjModel, joints: np.ndarray) -> int | None:
     """The free joint that carries these joints."""
     roots = model.body_rootid[model.jnt_bodyid]
@@ -87,10 +92,9 @@ def loads(model: mujoco.MjModel, joints: np.ndarray, rest: np.ndarray) -> tuple[
 def levers(model: mujoco.MjModel, joints: np.ndarray, rest: np.ndarray) -> np.ndarray:
     """At rest, from each hinge to the farthest shape that it moves. For a slide, 1."""
     data, found = posed(model, rest), []
-    is_solid = (model.geom_contype | model.geom_conaffinity) > 0
     for joint in joints:
         moved = beyond(model, model.jnt_bodyid[joint])
-        shapes = moved[model.geom_bodyid] & is_solid
+        shapes = moved[model.geom_bodyid] & is_solid(model)
         distances = np.linalg.norm(np.vstack([data.geom_xpos[shapes], data.xipos[moved]]) - data.xanchor[joint], axis=1)
         # A capsule reaches well past its centre.
         distances[: shapes.sum()] += np.where(

@@ -3,16 +3,15 @@
 import mujoco
 import numpy as np
 
-from actionscape.tasks.anatomy import beyond
+from actionscape.tasks.anatomy import beyond, is_solid
 
 
 def find_feet(model: mujoco.MjModel, data: mujoco.MjData, base: int, below: float) -> tuple[np.ndarray, np.ndarray]:
     """At rest: the last jointed bodies that reach lower than `below`, and each one's lowest point in its own frame."""
     jointed = [body for body in np.unique(model.jnt_bodyid) if body != base and model.body_rootid[body] == base]
-    is_solid = (model.geom_contype | model.geom_conaffinity) > 0
     bodies, points = [], []
     for body in (body for body in jointed if beyond(model, body)[jointed].sum() == 1):
-        shapes = np.flatnonzero(is_solid & beyond(model, body)[model.geom_bodyid])
+        shapes = np.flatnonzero(is_solid(model) & beyond(model, body)[model.geom_bodyid])
         # The middles of the faces of each shape's bounding box.
         offsets = model.geom_aabb[shapes, None, :3] + np.r_[np.eye(3), -np.eye(3)] * model.geom_aabb[shapes, None, 3:]
         faces = (data.geom_xpos[shapes, None] + offsets @ data.geom_xmat[shapes].reshape(-1, 3, 3).mT).reshape(-1, 3)

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from actionscape.errors import InputError
-from actionscape.tasks.anatomy import posed
+from actionscape.tasks.anatomy import is_solid, posed
 
 _PLANE, _HEIGHT_FIELD = mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value
 
@@ -22,12 +22,12 @@ def has_ground(model: mujoco.MjModel, rest: np.ndarray, base: int | None) -> boo
     if base is not None:
         return _beneath(model, rest, base) is not None
     is_level = np.isin(model.geom_type, [_PLANE, _HEIGHT_FIELD]) & (posed(model, rest).geom_xmat[:, 8] > 0.9)
-    return bool((is_level & _is_solid(model)).any())
+    return bool((is_level & is_solid(model)).any())
 
 
 def set_down(model: mujoco.MjModel, rest: np.ndarray, base: int) -> float:
     """Lower or raise the pose until it touches the ground, and tell that ground's height."""
-    own = np.flatnonzero(_is_solid(model) & (model.body_rootid[model.geom_bodyid] == model.jnt_bodyid[base]))
+    own = np.flatnonzero(is_solid(model) & (model.body_rootid[model.geom_bodyid] == model.jnt_bodyid[base]))
     if not (len(own) and (found := _beneath(model, rest, base))):
         raise InputError("none of its shapes collides, so it cannot stand on a floor")
     (shape, height), at, data = found, model.jnt_qposadr[base], posed(model, rest)
@@ -43,17 +43,13 @@ def set_down(model: mujoco.MjModel, rest: np.ndarray, base: int) -> float:
     return height
 
 
-def _is_solid(model: mujoco.MjModel) -> np.ndarray:
-    return (model.geom_contype | model.geom_conaffinity) > 0
-
-
 def _beneath(model: mujoco.MjModel, rest: np.ndarray, base: int) -> tuple[int, float] | None:
     """The fixed shape under the base, or else the one that the base is sunk into, and the height of its top."""
     data, at, down = posed(model, rest), model.jnt_qposadr[base], np.array([0.0, 0, -1])
     # Rays pick shapes by group, and miss those that are transparent.
     shown = copy.copy(model)
     shown.geom_group[:], shown.geom_matid[:], shown.geom_rgba[:] = (
-        _is_solid(model) & (model.body_weldid[model.geom_bodyid] == 0),
+        is_solid(model) & (model.body_weldid[model.geom_bodyid] == 0),
         -1,
         1,
     )
